@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/state"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants"
 	"github.com/counterfactual-agent/cf/variants/search"

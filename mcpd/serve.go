@@ -9,7 +9,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/mcpd/internal/skill"
 	"github.com/counterfactual-agent/cf/mcpd/internal/stdio"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

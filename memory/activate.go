@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/state"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/snapshot/page/markdown"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page/markdown"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/memory/internal/index"
 	"github.com/counterfactual-agent/cf/memory/internal/words"
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

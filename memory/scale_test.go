@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 )
 
 // fill stores n active lessons one by one, as use would, without their evidence. Each has the word

@@ -8,7 +8,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/internal/empty"
 	"github.com/counterfactual-agent/cf/snapshot/internal/missing"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Database is an unchanging copy of a user's database, ready to be queried. It may be shared.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // HasRows reports whether any ordinary table has a row. If none has, the database is only a

@@ -13,7 +13,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/disk"
 	"github.com/counterfactual-agent/cf/snapshot/internal/source"
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/lease"
 	"github.com/counterfactual-agent/cf/snapshot/internal/source"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

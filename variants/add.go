@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )

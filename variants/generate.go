@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/variants/internal/nearmiss"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/rows"
 	"github.com/counterfactual-agent/cf/variants/search"

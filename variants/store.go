@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 )
 
 // Tasks is what this module needs of the one before it. [snapshot.Store] satisfies it.

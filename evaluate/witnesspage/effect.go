@@ -3,8 +3,8 @@ package witnesspage
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // effects shows what two writes did to the witness, table by table.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // parameters gives the values in one sentence. A number alone says little, so it comes with the column that it meets.

@@ -7,7 +7,7 @@ import (
 
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // changeLog follows each row that a write touches, at a cost that does not depend on the other rows.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Limits are the budgets of one statement. A zero field takes its default.

@@ -4,7 +4,7 @@ import (
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Bind gives the parameters of users' statements their values, until the next call.

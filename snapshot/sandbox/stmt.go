@@ -6,7 +6,7 @@ import (
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Stmt is a prepared statement. It is closed with its connection at the latest.

@@ -1,6 +1,6 @@
 package sandbox
 
-import "github.com/counterfactual-agent/cf/snapshot/value"
+import "github.com/counterfactual-agent/cf/snapshot/sql/value"
 
 // The types that statements take and give, under the names by which this package's users know them.
 type (

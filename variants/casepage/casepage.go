@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
 

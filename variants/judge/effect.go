@@ -7,7 +7,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // noEffect is the effect of a query.

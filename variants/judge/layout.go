@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 )
 
 // layout is every answer that a query's outermost ORDER BY and LIMIT allow: a sequence of ties,

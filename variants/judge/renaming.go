@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Past these sizes, two writes that agree with their new keys hidden are taken to agree.

@@ -8,8 +8,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/assume"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Info describes a mistake.

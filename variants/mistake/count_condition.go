@@ -1,7 +1,7 @@
 package mistake
 
 import (
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )

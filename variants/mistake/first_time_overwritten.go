@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/words"

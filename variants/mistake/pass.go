@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )

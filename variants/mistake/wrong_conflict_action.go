@@ -1,6 +1,6 @@
 package mistake
 
-import "github.com/counterfactual-agent/cf/snapshot/syntax"
+import "github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 
 func init() {
 	register(entry{rank: 58, rewrite: wrongConflictAction, Info: Info{

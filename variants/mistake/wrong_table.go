@@ -3,7 +3,7 @@ package mistake
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/words"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

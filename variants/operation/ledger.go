@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // A ledger keeps, of the rows that the change hook reports, only what the checks need.

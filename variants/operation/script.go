@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/assume"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 func TestAProofListsWhatItNeedsAndNoMore(t *testing.T) {

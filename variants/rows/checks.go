@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // atomsOf splits conditions at their ANDs, and calls add for each part that can be evaluated on one row.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // period is the stretch of time that a literal names: a year, a month, a day or an instant.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 var dateFunctions = []string{"date", "time", "datetime", "julianday", "strftime", "unixepoch", "timediff"}

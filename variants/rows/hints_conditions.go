@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // readPredicate hands the constants of a comparison to the columns that they are compared with.

@@ -3,8 +3,8 @@ package rows
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 )
 

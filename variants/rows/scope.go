@@ -3,7 +3,7 @@ package rows
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // scope is one row of a core being satisfied: a row for each table in FROM, and a scope for each subquery.

@@ -3,8 +3,8 @@ package rows
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 )
 
 // reducer walks from a state that passes a test to simpler ones that still do.

@@ -3,12 +3,12 @@ package rows
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/assume"
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // study works out which tables and columns are in play, which values matter, and how to satisfy each statement.

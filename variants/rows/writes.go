@@ -1,7 +1,7 @@
 package rows
 
 import (
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 )
 

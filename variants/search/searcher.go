@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/judge"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 func newDiff(r *reporter) cli.Verb[*evaluate.Service, review.Request, review.Report] {

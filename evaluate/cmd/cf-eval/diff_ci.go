@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 type junitSuite struct {

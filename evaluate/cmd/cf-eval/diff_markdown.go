@@ -6,8 +6,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/page/markdown"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page/markdown"
 )
 
 // maxComment leaves room for the ending under the 65,536 characters of a comment on GitHub.

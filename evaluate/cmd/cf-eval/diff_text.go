@@ -9,7 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
 	"github.com/counterfactual-agent/cf/evaluate/witnesspage"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 const acceptHint = "If a difference is intended, run the same command with --accept and commit the file that it writes."

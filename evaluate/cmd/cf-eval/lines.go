@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // rewriteLines shows what a rewrite changes. The numbers that it gives to bare parameters are no change.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 func newShow(r *reporter) cli.Verb[*evaluate.Service, evaluate.ShowRequest, evaluate.ShowReply] {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

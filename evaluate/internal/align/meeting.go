@@ -3,8 +3,8 @@ package align
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Meeting is what a parameter is compared with or stored in.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Parameters returns the old statement under the new one's names and numbers for the parameters that

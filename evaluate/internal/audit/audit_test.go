@@ -12,7 +12,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/audit"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/mistake"
 	"github.com/counterfactual-agent/cf/variants/search"

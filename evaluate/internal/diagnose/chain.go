@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 

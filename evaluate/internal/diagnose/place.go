@@ -1,6 +1,6 @@
 package diagnose
 
-import "github.com/counterfactual-agent/cf/snapshot/syntax"
+import "github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 
 // place is where one query is written otherwise than another. A mistake that the two show is mended
 // there, and on a long query that rules out nearly every rewrite before it is parsed or run.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // aboutEffects asks about the first row that one write leaves otherwise than the other does.

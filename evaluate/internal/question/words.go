@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/page"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
 

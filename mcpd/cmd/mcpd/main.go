@@ -15,7 +15,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/mcpd"
 	"github.com/counterfactual-agent/cf/mcpd/internal/swap"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

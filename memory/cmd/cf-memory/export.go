@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/counterfactual-agent/cf/memory"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 )
 
 var export = cli.Verb[*memory.Store, memory.ExportRequest, struct{}]{

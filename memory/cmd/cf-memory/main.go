@@ -7,7 +7,7 @@ import (
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/memory"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/variants"
 )
 

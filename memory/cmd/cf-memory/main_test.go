@@ -8,7 +8,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli/clitest"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli/clitest"
 	"github.com/counterfactual-agent/cf/variants"
 )
 

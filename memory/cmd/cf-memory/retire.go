@@ -2,8 +2,8 @@ package main
 
 import (
 	"github.com/counterfactual-agent/cf/memory"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 var retire = cli.Verb[*memory.Store, memory.RetireRequest, memory.RetireReply]{

@@ -5,8 +5,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/witnesspage"
 	"github.com/counterfactual-agent/cf/memory"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 var retrieve = cli.Verb[*memory.Store, memory.RetrieveRequest, memory.RetrieveReply]{

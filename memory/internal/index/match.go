@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/state"
+	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 )
 
 // expression is FTS5 syntax. Terms enter it only through quote, so no text of a user is syntax.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 var list = cli.Verb[*snapshot.Store, snapshot.ListRequest, snapshot.ListReply]{

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 )
 
 func main() {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
-	"github.com/counterfactual-agent/cf/snapshot/page"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
 var show = cli.Verb[*snapshot.Store, snapshot.TaskRequest, snapshot.ShowReply]{

@@ -12,7 +12,7 @@ import (
 	"regexp"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Small pages make each of a search's thousands of transactions cheap.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/counterfactual-agent/cf/snapshot/cli/clitest"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli/clitest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"cf-variant": main}) }

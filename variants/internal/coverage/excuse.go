@@ -3,8 +3,8 @@ package coverage
 import (
 	"fmt"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 var otherEnd = map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"}

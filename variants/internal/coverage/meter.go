@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Meter measures the goals of one statement on the connection that compiled it.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/internal/fixture"
 )

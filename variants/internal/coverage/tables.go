@@ -3,10 +3,10 @@ package coverage
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Tables measures which of the tables that some statements name have had a row.

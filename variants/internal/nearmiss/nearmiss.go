@@ -9,7 +9,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/mistake"
 	"github.com/counterfactual-agent/cf/variants/rows"

@@ -3,7 +3,7 @@ package shape
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // maxParts bounds each side of a gap; queries that differ in more have nothing to learn from each other.

@@ -3,8 +3,8 @@ package shape
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Key names the columns that tell the rows of a table apart. It is empty for any other source.

@@ -3,8 +3,8 @@ package shape
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Nullable reports whether e may be NULL in a row that the other conditions of its core let through.

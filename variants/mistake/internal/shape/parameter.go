@@ -3,7 +3,7 @@ package shape
 import (
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // IsParameter reports whether e is a parameter.

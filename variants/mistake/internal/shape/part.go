@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Role is what a part does in its query.

@@ -3,7 +3,7 @@ package shape
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Positions returns the expressions that work out the place of a row, as for a median: those behind

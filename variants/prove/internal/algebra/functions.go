@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // The functions that have no name in SQL.

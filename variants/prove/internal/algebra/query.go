@@ -3,7 +3,7 @@ package algebra
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Join is the product of sources, filtered. With no source it has one row.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
-	"github.com/counterfactual-agent/cf/snapshot/value"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 

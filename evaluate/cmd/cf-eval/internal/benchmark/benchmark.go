@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

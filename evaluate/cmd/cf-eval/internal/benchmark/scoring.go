@@ -7,7 +7,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // Name is a benchmark, which stands for the way that its own script compares results.

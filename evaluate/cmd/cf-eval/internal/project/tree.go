@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/cli"
+	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/schema"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // definitions returns those of the named tables and views, with their triggers and unique indexes,

@@ -6,7 +6,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
-	"github.com/counterfactual-agent/cf/snapshot/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // sharedLines is how much of its text a whole file must keep to be followed under a new name, as in git.

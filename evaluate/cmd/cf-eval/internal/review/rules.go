@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
-	"github.com/counterfactual-agent/cf/snapshot/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

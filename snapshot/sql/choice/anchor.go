@@ -1,0 +1,146 @@
+package choice
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+)
+
+// bareCore is a grouped core with bare columns. If it has a min() or a max(), SQLite takes
+// those columns from a row that holds the extreme, of which there may still be several.
+type bareCore struct {
+	core              *syntax.Core
+	columns, extremes []*syntax.Expr
+}
+
+// anchor adds a last min() or max(), which decides the row that the bare columns come from.
+// Its argument sorts first as the query's own extreme does, and then by the given keys.
+func (b bareCore) anchor(q *syntax.Query, way Way) []syntax.Edit {
+	function, own := "max", "NULL"
+	if len(b.extremes) > 0 {
+		extreme := b.extremes[int(way)%len(b.extremes)]
+		function, own = extreme.Name, q.Text(extreme.Args[0].Span)
+	}
+	var keys []string
+	for _, e := range b.columns {
+		keys = append(keys, reference(e))
+	}
+	switch way {
+	case Random, listed:
+		keys = []string{way.terms(tie{site: b.core.Pos, keys: keys, peers: peerKeys(q, b.core.GroupBy), firstOnly: true})}
+	case steered:
+		keys = []string{"cf_unwanted(" + strings.Join(b.plainOutputs(q), ", ") + ")"}
+	}
+	// hex() gives a text's bytes in the database's encoding, which is how SQLite sorts it.
+	test := fmt.Sprintf(" typeof(%s(cf_rank(%t, %t, %s, hex(%[4]s), %s))) <> '' ", function, function == "max", way != Down, own, strings.Join(keys, ", "))
+	if having := b.core.Having; having != nil {
+		return []syntax.Edit{syntax.Insert(having.Outer.Pos, " ("), syntax.Insert(having.Outer.End, ") AND"+test)}
+	}
+	return []syntax.Edit{syntax.Insert(b.core.HavingEnd, " HAVING"+test)}
+}
+
+// plainOutputs returns the core's result columns, with NULL for those that span rows.
+func (b bareCore) plainOutputs(q *syntax.Query) []string {
+	var texts []string
+	for _, r := range b.core.Outputs {
+		switch {
+		case spansRows(r):
+			texts = append(texts, "NULL")
+		case r.Expr.Pos == r.Expr.End:
+			texts = append(texts, reference(r.Expr))
+		default:
+			texts = append(texts, q.Text(r.Expr.Span))
+		}
+	}
+	return texts
+}
+
+func spansRows(r *syntax.Result) bool {
+	return r.Expr.Has(func(e *syntax.Expr) bool { return e.Aggregate || e.Window != nil || e.Select != nil })
+}
+
+// rank is cf_rank(isMax, leastFirst, extreme, extreme in hex, keys...).
+func rank(arguments []sandbox.Value) string {
+	const fixed = 4
+	if len(arguments) < fixed {
+		return ""
+	}
+	isMax, leastFirst, extreme := arguments[0].Int() != 0, arguments[1].Int() != 0, arguments[2]
+	var key []byte
+	switch {
+	case extreme.IsNull() && !isMax:
+		key = []byte{0xff} // min() passes over NULL too.
+	case extreme.Kind() >= sandbox.KindText:
+		key = append(append([]byte{byte(extreme.Kind())}, arguments[3].String()...), 0)
+	default:
+		key = sortable(nil, extreme)
+	}
+	start := len(key)
+	for _, v := range arguments[fixed:] {
+		key = sortable(key, v)
+	}
+	for i := start; i < len(key) && isMax == leastFirst; i++ {
+		key[i] = ^key[i]
+	}
+	return hex.EncodeToString(key)
+}
+
+// sortable appends bytes that sort as the value does.
+func sortable(key []byte, v sandbox.Value) []byte {
+	if !v.IsNumber() {
+		return append(append(append(key, byte(v.Kind())), v.String()...), 0)
+	}
+	const sign = 1 << 63
+	bits, whole := math.Float64bits(v.Float()), int64(max(min(v.Float(), 0x1p63-1024), -0x1p63))
+	if bits > sign {
+		bits = ^bits
+	} else {
+		bits |= sign
+	}
+	if v.Kind() == sandbox.KindInteger {
+		whole = v.Int()
+	}
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(key, 1), bits), uint64(whole)^sign)
+}
+
+// Toward runs the query with its bare columns taken, wherever they can be, from rows that give
+// the wanted result. Stuck reports a group that has no such row, which rules that result out.
+// The result is nil unless the bare columns of the outermost core are the only inner choice.
+func (q *Query) Toward(wanted []sandbox.Row) (result *sandbox.Result, stuck bool, err error) {
+	if len(q.bare) != 1 || len(q.cuts)+len(q.calls) > 0 || q.shuffle || q.bare[0].core != q.query.Root.Cores[0] || q.Variabilities() == nil {
+		return nil, false, nil
+	}
+	b := q.bare[0]
+	exact := len(b.extremes) < 2 && q.query.Root.Limit == nil
+	plain := func(values []sandbox.Value) sandbox.Row {
+		for i, r := range b.core.Outputs {
+			switch v := values[i]; {
+			case spansRows(r):
+				values[i] = sandbox.Value{}
+			case v.Kind() == sandbox.KindReal && v.Float() == float64(v.Int()):
+				values[i], exact = sandbox.Integer(v.Int()), false
+			case v.Kind() == sandbox.KindReal:
+				exact = false // Only the caller knows the tolerance.
+			}
+		}
+		return sandbox.NewRow(values...)
+	}
+	known := map[sandbox.Row]bool{}
+	for _, row := range wanted {
+		known[plain(row.Values())] = true
+	}
+	q.conn.Define("cf_unwanted", func(values []sandbox.Value) string {
+		return fmt.Sprint(len(values) != len(b.core.Outputs) || !known[plain(values)])
+	})
+	if result, err = q.Run(Spelling{Inner: steered, Strict: true}); err != nil {
+		return nil, false, err
+	}
+	stuck = slices.ContainsFunc(result.Rows, func(row sandbox.Row) bool { return !known[plain(row.Values())] })
+	return result, stuck && exact, nil
+}

@@ -1,0 +1,51 @@
+package choice
+
+import (
+	"slices"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+)
+
+// findBare notes the columns that a grouped core uses outside its keys and aggregates.
+func (p *plan) findBare(c *syntax.Core) {
+	if !c.Grouped() {
+		return
+	}
+	fixed, keys, seen := syntax.Sound.Fix(c, c.GroupBy), syntax.NewExprSet(c.GroupBy...), syntax.NewExprSet()
+	p.groupKeys[c] = keys
+	var columns []*syntax.Expr
+	var visit func(e *syntax.Expr) bool
+	visit = func(e *syntax.Expr) bool {
+		if e.Aggregate && e.Core == c || keys.Has(e) {
+			return false
+		}
+		if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == c && !fixed.Has(e) && seen.Add(e) {
+			columns = append(columns, e)
+		}
+		if e.Select != nil && e.Select.Correlated {
+			for _, inner := range p.query.Exprs {
+				if inner.Kind == syntax.Column && inner.Pos >= e.Select.Pos && inner.End <= e.Select.End {
+					visit(inner)
+				}
+			}
+		}
+		return true
+	}
+	for _, r := range c.Outputs {
+		r.Expr.Walk(visit)
+	}
+	c.Having.Walk(visit)
+	if len(c.Select.Cores) == 1 {
+		for _, term := range c.Select.OrderBy {
+			term.Expr.Walk(visit)
+		}
+	}
+	extremes := slices.DeleteFunc(slices.Clone(c.Aggregates), func(e *syntax.Expr) bool { return e.Name != "min" && e.Name != "max" })
+	switch {
+	case len(columns) == 0:
+	case slices.ContainsFunc(extremes, func(e *syntax.Expr) bool { return e.Filter != nil || e.Has(collates) }):
+		p.shuffle = true
+	default:
+		p.bare = append(p.bare, bareCore{c, columns, extremes})
+	}
+}
