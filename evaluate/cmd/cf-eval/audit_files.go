@@ -10,8 +10,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 	"github.com/counterfactual-agent/cf/snapshot/verb"

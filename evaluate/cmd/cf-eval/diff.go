@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )

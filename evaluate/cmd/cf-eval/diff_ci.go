@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/evaluate/witnesspage"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )

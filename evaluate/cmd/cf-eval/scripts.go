@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/regression"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate/internal/regression"
+	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 )
 
 // checkScript writes a test that the candidate fails, and a right statement in its place would pass.

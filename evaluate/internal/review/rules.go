@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )

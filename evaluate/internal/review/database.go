@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 )
 
 func TestMatch(t *testing.T) {

@@ -4,8 +4,8 @@ package review
 
 import (
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )

@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )

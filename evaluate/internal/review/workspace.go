@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/git"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/git"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/regression"
+	"github.com/counterfactual-agent/cf/evaluate/internal/regression"
 	"github.com/counterfactual-agent/cf/snapshot"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/evaluate"
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 

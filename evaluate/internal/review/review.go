@@ -11,8 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/project"
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
