@@ -48,7 +48,8 @@ func (p Parameters) Checked() (Parameters, error) {
 		case twice:
 			return nil, verb.Errorf(verb.InvalidInput, "parameters names %.80q twice", name)
 		case rule.Type != "" && parameterKinds[rule.Type] == nil:
-			return nil, verb.Errorf(verb.InvalidInput, "parameters.%.80s.type must be one of %s", name, strings.Join(slices.Sorted(maps.Keys(parameterKinds)), ", "))
+			return nil, verb.Errorf(verb.InvalidInput, "parameters.%.80s.type must be one of %s",
+				name, strings.Join(slices.Sorted(maps.Keys(parameterKinds)), ", "))
 		case rule.Values != nil && len(rule.Values) == 0, len(rule.Values) > maxParameterValues:
 			return nil, verb.Errorf(verb.InvalidInput, "parameters.%.80s.values must list from 1 to %d values", name, maxParameterValues)
 		case slices.ContainsFunc(rule.Values, func(a value.Argument) bool { return !rule.typed(a) }):
@@ -175,7 +176,7 @@ func (p Parameters) holds(conn *sandbox.Conn, name string, values value.Paramete
 	}
 	conn.Bind(bound)
 	sql := "SELECT 1 FROM (SELECT " + strings.Join(columns, ", ") + ") WHERE NOT (" + p[name].Condition() + "\n)"
-	violation, err := conn.CompileWith(sql, sandbox.Allow{Parameters: true})
+	violation, err := conn.Compile(sql, sandbox.Allow{Parameters: true})
 	found := false
 	if err == nil {
 		defer violation.Close()

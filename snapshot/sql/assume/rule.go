@@ -96,7 +96,8 @@ func (r Rule) String() string {
 	case Check:
 		return "check on " + r.Table.Name + " (" + r.SQL + ")"
 	case References:
-		return fmt.Sprintf("%s(%s) references %s(%s)", r.Table.Name, columns, r.Key.Parent.Name, strings.Join(schema.Names(r.Key.ParentColumns), ", "))
+		return fmt.Sprintf("%s(%s) references %s(%s)", r.Table.Name, columns,
+			r.Key.Parent.Name, strings.Join(schema.Names(r.Key.ParentColumns), ", "))
 	}
 	return fmt.Sprintf("%s on %s(%s)", r.Kind, r.Table.Name, columns)
 }
@@ -138,7 +139,7 @@ func (r Rule) Violations(scope string) string {
 
 // Holds reports whether the connection's state keeps the rule; see Violations for scope.
 func (r Rule) Holds(conn *sandbox.Conn, scope string) (bool, error) {
-	violations, err := conn.Compile(r.Violations(scope))
+	violations, err := conn.Compile(r.Violations(scope), sandbox.Allow{})
 	if err != nil {
 		return false, err
 	}

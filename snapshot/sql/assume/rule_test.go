@@ -6,7 +6,6 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
-	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // verdict returns "holds", "broken" or the error.
@@ -21,7 +20,7 @@ func verdict(t *testing.T, a assume.Assumption) string {
 				return false, err
 			}
 		}
-		s, err := schema.Read(c)
+		s, err := sandbox.ReadSchema(c)
 		if err != nil {
 			return false, err
 		}

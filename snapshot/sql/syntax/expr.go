@@ -3,7 +3,8 @@ package syntax
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -91,6 +92,20 @@ type Window struct {
 	Base *Window
 }
 
+// Function describes what e calls. It is function.Unknown if e is nil, no call, or a call of something else.
+func (e *Expr) Function() *function.Function {
+	if e == nil || e.Kind != Call {
+		return function.Unknown
+	}
+	return function.Lookup(e.Name, len(e.Args))
+}
+
+// Is reports whether e, which may be nil, calls a function that has any of the traits.
+func (e *Expr) Is(traits function.Trait) bool { return e.Function().Is(traits) }
+
+// SpansRows reports whether e is an aggregate or a window call.
+func (e *Expr) SpansRows() bool { return e.Aggregate || e.Window != nil }
+
 // Walk calls visit for e and, wherever it returns true, for the operands, the filter, the sort
 // terms and the window. It does not enter subqueries. E may be nil.
 func (e *Expr) Walk(visit func(*Expr) bool) {
@@ -171,7 +186,7 @@ func (e *Expr) Same(o *Expr) bool {
 	plain := func(x *Expr) bool {
 		return x.Kind != Other && x.Select == nil && x.Window == nil && x.Filter == nil && x.OrderBy == nil
 	}
+	sameName := e.Name == o.Name || e.Kind != Parameter && schema.Fold(e.Name) == schema.Fold(o.Name)
 	return plain(e) && plain(o) && e.Kind == o.Kind && e.Op == o.Op && e.Not == o.Not && e.Distinct == o.Distinct &&
-		e.Value == o.Value && e.Source == o.Source && (e.Name == o.Name || e.Kind != Parameter && schema.Fold(e.Name) == schema.Fold(o.Name)) &&
-		slices.EqualFunc(e.Args, o.Args, (*Expr).Same)
+		e.Value == o.Value && e.Source == o.Source && sameName && slices.EqualFunc(e.Args, o.Args, (*Expr).Same)
 }

@@ -9,10 +9,10 @@ import (
 // The sandbox installs an allocator for the whole process as soon as it is linked.
 func TestTheParserDoesNotLinkSQLite(t *testing.T) {
 	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
-	if err != nil || !strings.Contains(string(listed), "/snapshot/syntax\n") {
+	if err != nil || !strings.Contains(string(listed), "/snapshot/sql/syntax\n") {
 		t.Fatalf("go list: %v\n%s", err, listed)
 	}
 	if strings.Contains(string(listed), "modernc.org/") {
-		t.Error("the parser links SQLite; import snapshot/internal/schema and snapshot/value, not snapshot/schema or snapshot/sandbox")
+		t.Error("the parser links SQLite; want no import of snapshot/sandbox below it")
 	}
 }

@@ -15,6 +15,6 @@ func TestLex(t *testing.T) {
 	}
 	want := `0select|0"A"|0,|2-- Why|1'-- B'|2/* c */|0from|0t|0where|0:X|0=|3'open`
 	if strings.Join(got, "|") != want {
-		t.Errorf("got %q", got)
+		t.Errorf("the tokens are %q; want %s", got, want)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/sqlc-dev/meyer/lexer"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Name returns a name as a person would write it in SQL: quoted only where it has to be.

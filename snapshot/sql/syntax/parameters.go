@@ -9,7 +9,7 @@ import (
 	"github.com/sqlc-dev/meyer/lexer"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // The values of Op for a Parameter.
@@ -41,7 +41,7 @@ var macros = map[string]string{"arg": "", "narg": Nullable, "slice": Slice, "emb
 
 // marksOf finds the parameters of any SQL, whether or not it parses, and numbers them.
 func marksOf(sql string) []mark {
-	if !strings.ContainsAny(sql, "?:@$") && !strings.Contains(schema.Fold(sql), "sqlc") {
+	if !strings.ContainsAny(sql, "?:@$") && !namesSqlc(sql) {
 		return nil
 	}
 	var marks []mark
@@ -51,27 +51,40 @@ func marksOf(sql string) []mark {
 	for i := 0; i < len(tokens); i++ {
 		t := tokens[i]
 		m := mark{Span: Span{t.Pos, t.End}, listed: len(lists) > 0 && lists[len(lists)-1], returned: returning && len(lists) == 0}
-		switch word := t.Text(sql); {
-		case t.Kind == token.LP:
+		switch t.Kind {
+		case token.LP:
 			lists = append(lists, i > 0 && tokens[i-1].Kind == token.IN)
 			continue
-		case t.Kind == token.RP:
+		case token.RP:
 			lists = lists[:max(0, len(lists)-1)]
 			continue
-		case t.Kind == token.RETURNING, t.Kind == token.SEMI:
+		case token.RETURNING, token.SEMI:
 			returning = t.Kind == token.RETURNING
 			continue
-		case t.Kind == token.VARIABLE:
-			m.name = word[1:]
-		case readMacro(sql, tokens[i:], &m):
-			i, m.macro = i+macroTokens-1, true
+		case token.VARIABLE:
+			m.name = t.Text(sql)[1:]
 		default:
-			continue
+			length := readMacro(sql, tokens[i:], &m)
+			if length == 0 {
+				continue
+			}
+			i += length - 1
 		}
 		marks = append(marks, m)
 	}
 	numberMarks(sql, marks)
 	return marks
+}
+
+// namesSqlc reports whether a text has that word, in any case. It copies nothing, since every statement comes here several times.
+func namesSqlc(sql string) bool {
+	const word = "sqlc"
+	for i := range len(sql) - len(word) {
+		if (sql[i+1] == 'q' || sql[i+1] == 'Q') && strings.EqualFold(sql[i:i+len(word)], word) {
+			return true
+		}
+	}
+	return false
 }
 
 // numberMarks counts as SQLite does, through all the statements of a script. A macro passes over the numbers
@@ -108,19 +121,32 @@ func numberMarks(sql string, marks []mark) {
 	}
 }
 
-// macroTokens is the length of sqlc . arg ( name ).
-const macroTokens = 6
-
-func readMacro(sql string, tokens []token.Token, m *mark) bool {
-	if len(tokens) < macroTokens || !strings.EqualFold(tokens[0].Text(sql), "sqlc") ||
-		tokens[1].Kind != token.DOT || tokens[3].Kind != token.LP || tokens[5].Kind != token.RP {
-		return false
+// readMacro reads sqlc . arg ( name ), and returns its number of tokens, or 0 if some other text comes first.
+// A parameter's name may have parts, as in sqlc.arg(job.id), which are joined by underscores.
+func readMacro(sql string, tokens []token.Token, m *mark) int {
+	const firstPart = 4
+	if len(tokens) < firstPart+2 || !strings.EqualFold(tokens[0].Text(sql), "sqlc") ||
+		tokens[1].Kind != token.DOT || tokens[3].Kind != token.LP {
+		return 0
 	}
 	op, known := macros[schema.Fold(tokens[2].Text(sql))]
-	if m.op, m.name, m.End = op, tokens[4].Text(sql), tokens[5].End; op != embed {
-		m.name = strings.Trim(m.name, "'\"`[]")
+	parts, next := []string{tokens[firstPart].Text(sql)}, firstPart+1
+	for op != embed && next+2 < len(tokens) && tokens[next].Kind == token.DOT {
+		parts = append(parts, tokens[next+1].Text(sql))
+		next += 2
 	}
-	return known && m.name != ""
+	name := parts[0]
+	if op != embed {
+		for i, part := range parts {
+			parts[i] = strings.Trim(part, "'\"`[]")
+		}
+		name = strings.ReplaceAll(strings.Join(parts, "."), ".", "_")
+	}
+	if !known || name == "" || tokens[next].Kind != token.RP {
+		return 0
+	}
+	m.op, m.name, m.End, m.macro = op, name, tokens[next].End, true
+	return next + 1
 }
 
 func inName(r rune) bool {

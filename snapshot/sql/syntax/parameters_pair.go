@@ -33,7 +33,11 @@ func Paired(reference, sql string) string {
 	names := map[string]string{}
 	for _, p := range own {
 		i := slices.IndexFunc(theirs, func(t Placeholder) bool { return t.Number == p.Number })
-		if i >= 0 && isNumber(p.Name) != isNumber(theirs[i].Name) && p.Slice == theirs[i].Slice && !has(theirs, p.Name) && !has(own, theirs[i].Name) {
+		if i < 0 {
+			continue
+		}
+		onlyOneIsNamed := isNumber(p.Name) != isNumber(theirs[i].Name)
+		if onlyOneIsNamed && p.Slice == theirs[i].Slice && !has(theirs, p.Name) && !has(own, theirs[i].Name) {
 			names[p.Name] = theirs[i].Name
 		}
 	}

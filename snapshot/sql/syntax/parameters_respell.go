@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -41,7 +41,8 @@ func mask(sql string) (string, map[int]mark) {
 	var edits []Edit
 	marks := map[int]mark{}
 	for _, m := range marksOf(sql) {
-		switch marks[m.Pos] = m; {
+		marks[m.Pos] = m
+		switch {
 		case m.op == embed:
 			edits = append(edits, m.Replace(m.name+strings.Repeat(" ", m.End-m.Pos-len(m.name)-2)+".*"))
 		case sql[m.End-1] == ')':

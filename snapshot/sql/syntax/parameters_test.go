@@ -25,7 +25,7 @@ func TestPlaceholders(t *testing.T) {
 			got = append(got, fmt.Sprint(p.Name, "=", p.Number, map[bool]string{true: "?"}[p.Nullable], map[bool]string{true: "[]"}[p.Slice]))
 		}
 		if strings.Join(got, " ") != want {
-			t.Errorf("%s: got %q", sql, got)
+			t.Errorf("%s: the parameters are %q; want %s", sql, got, want)
 		}
 	}
 }
@@ -39,7 +39,7 @@ func TestCheckParameters(t *testing.T) {
 		"SELECT @a WHERE 1 IN (sqlc.slice(a))": "both as a slice and as one value",
 	} {
 		if err := syntax.CheckParameters(sql); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", sql, err)
+			t.Errorf("%s: the error is %v; want one that says %q", sql, err, want)
 		}
 	}
 }
@@ -87,7 +87,7 @@ func FuzzParameters(f *testing.F) {
 		}
 		for _, other := range respelled {
 			if got := names(other); !slices.Equal(got, want) {
-				t.Errorf("%q has %q, and %q has %q", sql, want, other, got)
+				t.Errorf("%q has %q, and %q has %q; want the same names", sql, want, other, got)
 			}
 		}
 		values := value.Parameters{}
@@ -95,7 +95,7 @@ func FuzzParameters(f *testing.F) {
 			values[name] = value.Argument{Value: value.Integer(1)}
 		}
 		if written := syntax.WithValues(sql, values); len(names(written)) > 0 {
-			t.Errorf("%q became %q", sql, written)
+			t.Errorf("%q became %q; want no parameter left", sql, written)
 		}
 	})
 }

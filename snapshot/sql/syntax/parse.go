@@ -10,7 +10,7 @@ import (
 	"github.com/sqlc-dev/meyer/parser"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -102,7 +102,8 @@ func (b *builder) selectStatement(n *ast.SelectStmt, role Role, cte *CTE) *Selec
 			s.Ops = append(s.Ops, op)
 		}
 		c := &Core{Span: spanOf(core), Select: s}
-		s.Cores, b.q.Cores = append(s.Cores, c), append(b.q.Cores, c)
+		s.Cores = append(s.Cores, c)
+		b.q.Cores = append(b.q.Cores, c)
 		b.core, b.clause = c, InResult
 		switch core := core.(type) {
 		case *ast.SelectQuery:
@@ -121,7 +122,8 @@ func (b *builder) with(s *Select, n *ast.With) {
 		for _, column := range def.Columns {
 			cte.Columns = append(cte.Columns, column.Name)
 		}
-		s.With, b.ctes = append(s.With, cte), append(b.ctes, cte)
+		s.With = append(s.With, cte)
+		b.ctes = append(b.ctes, cte)
 	}
 	for i, def := range n.CTEs {
 		b.selectStatement(def.Select, RoleCTE, s.With[i])
@@ -160,14 +162,17 @@ func (b *builder) selectCore(c *Core, n *ast.SelectQuery) {
 		c.End = n.From[len(n.From)-1].End()
 	}
 	c.FromEnd = c.End
-	if b.clause = InWhere; n.Where != nil {
+	b.clause = InWhere
+	if n.Where != nil {
 		c.Where, c.End = b.expr(n.Where), n.Where.End()
 	}
 	b.clause = InGroupBy
 	for _, key := range n.GroupBy {
-		c.GroupBy, c.End = append(c.GroupBy, b.positional(b.expr(key))), key.End()
+		c.GroupBy = append(c.GroupBy, b.positional(b.expr(key)))
+		c.End = key.End()
 	}
-	if b.clause = InHaving; n.Having != nil {
+	b.clause = InHaving
+	if n.Having != nil {
 		c.Having, c.End = b.expr(n.Having), n.Having.End()
 	}
 	c.HavingEnd = c.End
@@ -183,7 +188,8 @@ func (b *builder) results(columns []*ast.ResultColumn) (results, outputs []*Resu
 		if column.Alias != nil {
 			r.Alias = column.Alias.Name
 		}
-		results, outputs = append(results, r), append(outputs, b.expand(r)...)
+		results = append(results, r)
+		outputs = append(outputs, b.expand(r)...)
 	}
 	return results, outputs
 }
@@ -194,7 +200,8 @@ func (b *builder) orderAndLimit(s *Select, n *ast.SelectQuery) {
 	for _, term := range s.OrderBy {
 		b.sortKey(term.Expr)
 	}
-	if b.clause = InLimit; n.Limit != nil {
+	b.clause = InLimit
+	if n.Limit != nil {
 		s.Limit = &Limit{Span: spanOf(n.Limit), Count: b.expr(n.Limit.Count), Offset: b.expr(n.Limit.Offset)}
 	}
 }

@@ -2,13 +2,13 @@ package syntax
 
 import (
 	"encoding/hex"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/meyer/ast"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -56,17 +56,22 @@ func (b *builder) fill(e *Expr, n ast.Expr) {
 		e.Kind, e.Name = Column, n.Name
 		b.resolve(e, n.Quote)
 	case *ast.QualifiedRef:
-		e.Kind, e.Name, e.Qualifier = Column, n.Parts[len(n.Parts)-1].Name, n.Parts[len(n.Parts)-2].Name
+		e.Kind = Column
+		e.Name = n.Parts[len(n.Parts)-1].Name
+		e.Qualifier = n.Parts[len(n.Parts)-2].Name
 		b.resolve(e, ast.QuoteSquare)
 	case *ast.BindParam:
 		m := b.marks[n.Pos()]
 		e.Kind, e.Name, e.Op = Parameter, m.name, m.op
 	case *ast.Star:
-		if e.Kind = Star; n.Table != nil {
+		e.Kind = Star
+		if n.Table != nil {
 			e.Qualifier = n.Table.Name
 		}
 	case *ast.BinaryExpr:
-		e.Kind, e.Op, e.Args = Binary, n.Op.String(), b.exprs(n.X, n.Y)
+		e.Kind = Binary
+		e.Op = n.Op.String()
+		e.Args = b.exprs(n.X, n.Y)
 	case *ast.UnaryExpr:
 		if x, ok := n.X.(*ast.Literal); ok && n.Op == ast.OpMinus && (x.Kind == ast.LitInteger || x.Kind == ast.LitFloat) {
 			e.Kind, e.Value = Literal, number("-"+x.Raw)
@@ -75,18 +80,32 @@ func (b *builder) fill(e *Expr, n ast.Expr) {
 		e.Kind, e.Op, e.Args = Unary, n.Op.String(), b.exprs(n.X)
 	case *ast.IsExpr:
 		if y, ok := n.Y.(*ast.Literal); ok && y.Kind == ast.LitNull {
-			e.Kind, e.Not, e.Args = IsNull, n.Not != n.Distinct, b.exprs(n.X)
+			e.Kind = IsNull
+			e.Not = n.Not != n.Distinct
+			e.Args = b.exprs(n.X)
 			return
 		}
-		e.Kind, e.Op, e.Not, e.Args = Binary, "IS", n.Not != n.Distinct, b.exprs(n.X, n.Y)
+		e.Kind = Binary
+		e.Op = "IS"
+		e.Not = n.Not != n.Distinct
+		e.Args = b.exprs(n.X, n.Y)
 	case *ast.NullCheckExpr:
-		e.Kind, e.Not, e.Args = IsNull, n.Test != ast.TestIsNull, b.exprs(n.X)
+		e.Kind = IsNull
+		e.Not = n.Test != ast.TestIsNull
+		e.Args = b.exprs(n.X)
 	case *ast.LikeExpr:
-		e.Kind, e.Op, e.Not, e.Args = Like, strings.ToUpper(n.Op.Name), n.Not, b.exprs(n.X, n.Y, n.Escape)
+		e.Kind = Like
+		e.Op = strings.ToUpper(n.Op.Name)
+		e.Not = n.Not
+		e.Args = b.exprs(n.X, n.Y, n.Escape)
 	case *ast.BetweenExpr:
-		e.Kind, e.Not, e.Args = Between, n.Not, b.exprs(n.X, n.Lo, n.Hi)
+		e.Kind = Between
+		e.Not = n.Not
+		e.Args = b.exprs(n.X, n.Lo, n.Hi)
 	case *ast.InExpr:
-		e.Kind, e.Not, e.Args = In, n.Not, append(b.exprs(n.X), b.exprs(n.List...)...)
+		e.Kind = In
+		e.Not = n.Not
+		e.Args = append(b.exprs(n.X), b.exprs(n.List...)...)
 		if n.Select != nil {
 			e.Select = b.selectStatement(n.Select, RoleIn, nil)
 		} else if n.Table != nil {
@@ -98,7 +117,8 @@ func (b *builder) fill(e *Expr, n ast.Expr) {
 	case *ast.SubqueryExpr:
 		e.Kind, e.Select = Subquery, b.selectStatement(n.Select, RoleScalar, nil)
 	case *ast.CaseExpr:
-		if e.Kind, e.Args = Case, b.exprs(n.Operand); n.Operand != nil {
+		e.Kind, e.Args = Case, b.exprs(n.Operand)
+		if n.Operand != nil {
 			e.Op = "OF"
 		}
 		for _, when := range n.Whens {
@@ -106,7 +126,8 @@ func (b *builder) fill(e *Expr, n ast.Expr) {
 		}
 		e.Args = append(e.Args, b.exprs(n.Else)...)
 	case *ast.CastExpr:
-		if e.Kind, e.Args = Cast, b.exprs(n.X); n.Type != nil {
+		e.Kind, e.Args = Cast, b.exprs(n.X)
+		if n.Type != nil {
 			e.Name = strings.ToLower(n.Type.Name)
 		}
 	case *ast.CollateExpr:
@@ -118,14 +139,14 @@ func (b *builder) fill(e *Expr, n ast.Expr) {
 	}
 }
 
-var aggregates = []string{
-	"count", "sum", "total", "avg", "group_concat", "string_agg", "json_group_array", "json_group_object",
-	"jsonb_group_array", "jsonb_group_object", "median", "percentile", "percentile_cont", "percentile_disc",
-}
-
 func (b *builder) call(e *Expr, n *ast.FuncCall) {
-	e.Kind, e.Name, e.Distinct = Call, strings.ToLower(n.Name.Name), n.Distinct
-	e.Args, e.OrderBy, e.Filter, e.Close = b.exprs(n.Args...), b.terms(n.OrderBy), b.expr(n.Filter), b.closing(n.Name.End())
+	e.Kind = Call
+	e.Name = strings.ToLower(n.Name.Name)
+	e.Distinct = n.Distinct
+	e.Args = b.exprs(n.Args...)
+	e.OrderBy = b.terms(n.OrderBy)
+	e.Filter = b.expr(n.Filter)
+	e.Close = b.closing(n.Name.End())
 	if e.Filter != nil {
 		e.Filter.Parent = e
 	}
@@ -133,11 +154,16 @@ func (b *builder) call(e *Expr, n *ast.FuncCall) {
 		e.Window = b.window(n.Over, len(b.windows)+1)
 		return
 	}
-	e.Aggregate = slices.Contains(aggregates, e.Name) || (e.Name == "min" || e.Name == "max") && len(e.Args) == 1
+	e.Aggregate = e.Is(function.Aggregate)
 	if e.Aggregate {
 		b.core.Aggregates = append(b.core.Aggregates, e)
 	}
 }
+
+var (
+	frames     = map[ast.FrameType]string{ast.FrameRange: "RANGE", ast.FrameRows: "ROWS", ast.FrameGroups: "GROUPS"}
+	exclusions = map[ast.FrameExclude]string{ast.ExcludeCurrentRow: "CURRENT ROW", ast.ExcludeGroup: "GROUP", ast.ExcludeTies: "TIES"}
+)
 
 // window converts a definition; depth ends a cycle of names, which SQLite would refuse.
 func (b *builder) window(n *ast.WindowDef, depth int) *Window {
@@ -154,12 +180,12 @@ func (b *builder) window(n *ast.WindowDef, depth int) *Window {
 	w := &Window{Inside: b.windowInside(n), Partition: b.exprs(n.Partition...), OrderBy: b.terms(n.OrderBy), Base: base}
 	w.FrameSpan = Span{w.Inside.End, w.Inside.End}
 	if n.Frame != ast.FrameNone {
-		w.Frame = map[ast.FrameType]string{ast.FrameRange: "RANGE", ast.FrameRows: "ROWS", ast.FrameGroups: "GROUPS"}[n.Frame]
+		w.Frame = frames[n.Frame]
 		i := b.tokenAt(n.StartBound.Pos()) - 1
 		if !strings.EqualFold(b.q.SQL[b.tokens[i].Pos:b.tokens[i].End], w.Frame) {
 			i-- // BETWEEN
 		}
-		w.Exclude = map[ast.FrameExclude]string{ast.ExcludeCurrentRow: "CURRENT ROW", ast.ExcludeGroup: "GROUP", ast.ExcludeTies: "TIES"}[n.Exclude]
+		w.Exclude = exclusions[n.Exclude]
 		w.FrameSpan.Pos = b.tokens[i].Pos
 	}
 	return w

@@ -6,7 +6,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // onClause waits until every source is known, as it may name any of them.
@@ -17,18 +17,21 @@ type onClause struct {
 
 func (b *builder) from(c *Core, refs []*ast.TableRef, nested bool) []onClause {
 	var clauses []onClause
+	start := len(c.From)
 	for _, n := range refs {
 		first := len(c.From)
 		if len(n.List) > 0 {
 			clauses = append(clauses, b.from(c, n.List, true)...)
 		} else {
 			s := b.source(c, n)
-			s.Nested, c.From = nested, append(c.From, s)
+			s.Nested = nested
+			c.From = append(c.From, s)
 		}
 		s := c.From[first]
 		if n.Join != nil {
 			s.Join, s.JoinSpan = joinOf(n.Join.Type), spanOf(n.Join)
 			s.Whole.Pos = min(s.Whole.Pos, s.JoinSpan.Pos)
+			markOptional(s.Join, c.From[start:first], c.From[first:])
 		}
 		if n.On != nil {
 			clauses = append(clauses, onClause{s, n.On})
@@ -43,6 +46,19 @@ func (b *builder) from(c *Core, refs []*ast.TableRef, nested bool) []onClause {
 		b.imply(c.From[:first], s, shared)
 	}
 	return clauses
+}
+
+func markOptional(join Join, left, right []*Source) {
+	if join == RightJoin || join == FullJoin {
+		for _, s := range left {
+			s.Optional = true
+		}
+	}
+	if join == LeftJoin || join == FullJoin {
+		for _, s := range right {
+			s.Optional = true
+		}
+	}
 }
 
 func joinOf(t ast.JoinType) Join {
@@ -70,14 +86,17 @@ func (b *builder) source(c *Core, n *ast.TableRef) *Source {
 		if n.HasArgs {
 			s.Args, s.End = b.exprs(n.Args...), b.closing(s.End)+1
 		}
-		if s.CTE = b.findCTE(n.Name); s.CTE != nil {
+		s.CTE = b.findCTE(n.Name)
+		if s.CTE != nil {
 			s.Select = s.CTE.Select
 		} else {
 			s.Table = b.q.Schema.Table(s.TableName)
 		}
 	}
 	if n.Alias != nil {
-		s.Name, s.Aliased, s.End = n.Alias.Name, true, n.Alias.End()
+		s.Name = n.Alias.Name
+		s.Aliased = true
+		s.End = n.Alias.End()
 	}
 	s.Indexed = b.indexed(s.End)
 	return s
@@ -125,5 +144,7 @@ func (b *builder) imply(left []*Source, right *Source, names []string) {
 
 func (b *builder) implyEqual(s *Source, x, y *Expr) {
 	e := &Expr{Kind: Binary, Op: "=", Args: []*Expr{x, y}, Core: b.core, Clause: InFrom}
-	x.Parent, y.Parent, s.Implied = e, e, append(s.Implied, e)
+	x.Parent = e
+	y.Parent = e
+	s.Implied = append(s.Implied, e)
 }

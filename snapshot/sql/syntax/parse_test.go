@@ -23,7 +23,7 @@ func shop(t testing.TB) *schema.Schema {
 				return nil, err
 			}
 		}
-		return schema.Read(c)
+		return sandbox.ReadSchema(c)
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -64,9 +64,12 @@ func TestSpans(t *testing.T) {
 			t.Errorf("span is %q, want %q", got, want)
 		}
 	}
-	if !strings.HasSuffix(q.Text(c.Span), "BY y)") || !strings.HasSuffix(q.Text(q.Root.Span), "3, 4") || q.Root.Ops[0].Op != "UNION ALL" {
-		t.Errorf("core is %q in %q", q.Text(c.Span), q.Text(q.Root.Span))
+	for span, want := range map[syntax.Span]string{c.Span: "BY y)", q.Root.Span: "3, 4"} {
+		if got := q.Text(span); !strings.HasSuffix(got, want) {
+			t.Errorf("span is %q, want it to end in %q", got, want)
+		}
 	}
+	wantEqual(t, "the operator", q.Root.Ops[0].Op, "UNION ALL")
 }
 
 func TestNamesResolve(t *testing.T) {
@@ -106,13 +109,27 @@ func TestCorrelationAndRecursion(t *testing.T) {
 func TestConstraints(t *testing.T) {
 	a := shop(t).Table("a")
 	checks, generated := syntax.Constraints(a)
-	if !slices.Equal(checks, []string{"x > 0", "x < 9"}) || generated[a.Column("y")] != "x + 1" {
-		t.Errorf("got %q and %v", checks, generated)
+	wantEqual(t, "the CHECKs", strings.Join(checks, "; "), "x > 0; x < 9")
+	wantEqual(t, "the expression of y", generated[a.Column("y")], "x + 1")
+	if first, second := syntax.CreatedOf(a), syntax.CreatedOf(a); first != second {
+		t.Error("the definition was parsed again; want one tree for the table")
 	}
 }
 
+func TestModuleOptions(t *testing.T) {
+	m := syntax.ParseModule(`CREATE VIRTUAL TABLE "a(b" USING FTS5 (body, tokenize = "porter separators ','", Content="my docs", columnsize=0)`)
+	wantEqual(t, "full text", m.IsFullText(), true)
+	wantEqual(t, "content", m.Options["content"], "my docs")
+	wantEqual(t, "columnsize", m.Options["columnsize"], "0")
+}
+
 func TestNormal(t *testing.T) {
-	if got := syntax.Normal("SELECT  A,/* c */'B' , \"C\"\r\nFROM t; -- end"); got != `select a , 'B' , "C" from t` {
-		t.Errorf("got %s", got)
+	wantEqual(t, "the normal form", syntax.Normal("SELECT  A,/* c */'B' , \"C\"\r\nFROM t; -- end"), `select a , 'B' , "C" from t`)
+}
+
+func wantEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // script converts one SELECT, or several statements of which at least one is a write.
@@ -46,14 +46,16 @@ func (b *builder) write(kind WriteKind, n ast.Node, with *ast.With, fill func(*W
 		last--
 	}
 	w := &Write{Span: Span{n.Pos(), b.tokens[last].End}, Kind: kind, values: map[string]*Expr{}}
-	w.Select, b.q.Writes = b.standIn(w, w.Span, RoleRoot), append(b.q.Writes, w)
+	w.Select = b.standIn(w, w.Span, RoleRoot)
+	b.q.Writes = append(b.q.Writes, w)
 	c := w.Core()
 	if with != nil {
 		b.with(w.Select, with)
 		c.Pos = b.tokens[b.tokenAt(with.End())].Pos
 	}
 	verb := b.tokenAt(c.Pos)
-	if w.Verb = (Span{c.Pos, b.tokens[verb].End}); b.tokens[verb+1].Kind == token.OR {
+	w.Verb = (Span{c.Pos, b.tokens[verb].End})
+	if b.tokens[verb+1].Kind == token.OR {
 		w.Verb.End = b.tokens[verb+2].End
 	}
 	b.core = c
@@ -65,7 +67,9 @@ func (b *builder) write(kind WriteKind, n ast.Node, with *ast.With, fill func(*W
 func (b *builder) standIn(w *Write, span Span, role Role) *Select {
 	s := &Select{Span: span, Role: role}
 	s.Cores = []*Core{{Span: span, Select: s, Write: w}}
-	b.q.Selects, b.q.Cores, b.open = append(b.q.Selects, s), append(b.q.Cores, s.Cores[0]), append(b.open, s)
+	b.q.Selects = append(b.q.Selects, s)
+	b.q.Cores = append(b.q.Cores, s.Cores[0])
+	b.open = append(b.open, s)
 	return s
 }
 
@@ -93,7 +97,9 @@ func (b *builder) update(w *Write, n *ast.UpdateStmt) {
 	conditions := b.from(c, n.From, false)
 	if len(n.From) > 0 {
 		keyword, first := b.tokens[b.tokenAt(end)], c.From[0]
-		first.Join, first.JoinSpan, first.Whole.Pos = InnerJoin, Span{keyword.Pos, keyword.End}, keyword.Pos
+		first.Join = InnerJoin
+		first.JoinSpan = Span{keyword.Pos, keyword.End}
+		first.Whole.Pos = keyword.Pos
 		end = n.From[len(n.From)-1].End()
 	}
 	w.Target = b.target(n.Table, n.Alias)
@@ -113,7 +119,8 @@ var conflicts = map[ast.ConflictAction]string{
 func (b *builder) where(fromEnd int, n ast.Expr) {
 	c := b.core
 	c.FromEnd, c.HavingEnd = fromEnd, fromEnd
-	if b.clause = InWhere; n != nil {
+	b.clause = InWhere
+	if n != nil {
 		c.Where, c.HavingEnd = b.expr(n), n.End()
 	}
 }
@@ -132,7 +139,8 @@ func (b *builder) assignments(target *Source, pairs []*ast.SetPair) []*Assignmen
 		}
 		for _, e := range values {
 			r := &Result{Span: e.Outer, Expr: e}
-			c.Results, c.Outputs = append(c.Results, r), append(c.Outputs, r)
+			c.Results = append(c.Results, r)
+			c.Outputs = append(c.Outputs, r)
 		}
 	}
 	return set
@@ -147,7 +155,8 @@ func (s *Source) assignment(span Span, name string, e *Expr) *Assignment {
 }
 
 func (b *builder) returning(w *Write, columns []*ast.ResultColumn) {
-	if w.ReturningSpan = (Span{w.End, w.End}); len(columns) == 0 {
+	w.ReturningSpan = (Span{w.End, w.End})
+	if len(columns) == 0 {
 		return
 	}
 	w.ReturningSpan.Pos = b.tokens[b.tokenAt(columns[0].Pos())-1].Pos
@@ -156,12 +165,15 @@ func (b *builder) returning(w *Write, columns []*ast.ResultColumn) {
 	c.From, w.Target.Name, b.clause = from[:1], w.Target.TableName, InResult
 	results, outputs := b.results(columns)
 	c.From, w.Target.Name = from, name
-	w.Returning, c.Results, c.Outputs = results, append(c.Results, results...), append(c.Outputs, outputs...)
+	w.Returning = results
+	c.Results = append(c.Results, results...)
+	c.Outputs = append(c.Outputs, outputs...)
 }
 
 func (b *builder) insert(w *Write, n *ast.InsertStmt) {
 	c := b.core
-	if w.Conflict = conflicts[n.OrConflict]; n.Replace {
+	w.Conflict = conflicts[n.OrConflict]
+	if n.Replace {
 		w.Conflict = "REPLACE"
 	}
 	w.Target = b.target(n.Table, n.Alias)
@@ -215,7 +227,8 @@ func (b *builder) upsert(w *Write, n *ast.Upsert) *Upsert {
 	b.q.Exprs = b.q.Exprs[:listed]
 	for _, name := range conflictColumns(w, u) {
 		if x := b.columnOf(&target, name); x != nil && w.ValueOf(name) != nil {
-			b.implyEqual(&target, x, &Expr{Kind: Column, Name: name, Qualifier: "excluded", Target: w.ValueOf(name), Core: c, Clause: InFrom})
+			excluded := &Expr{Kind: Column, Name: name, Qualifier: "excluded", Target: w.ValueOf(name), Core: c, Clause: InFrom}
+			b.implyEqual(&target, x, excluded)
 		}
 	}
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -132,21 +132,18 @@ func (b *builder) resolve(e *Expr, quote ast.QuoteStyle) {
 		e.Kind, e.Value = Literal, value.Integer(0)
 	case len(doubtful) == 1:
 		b.attach(e, doubtful[0])
-	case isRowID(name) && len(b.core.From) == 1:
+	case schema.IsRowIDName(name) && len(b.core.From) == 1:
 		b.attach(e, b.core.From[0])
 	case len(doubtful) == 0 && quote == ast.QuoteDouble:
 		e.Kind, e.Value, e.Name = Literal, value.Text(e.Name), ""
 	}
 }
 
-func isRowID(name string) bool { return name == "rowid" || name == "oid" || name == "_rowid_" }
-
 // attach gives e its source and marks the selects between the two as correlated.
 func (b *builder) attach(e *Expr, s *Source) {
 	e.Source = s
-	if t := s.Table; t != nil && e.Column == nil && isRowID(schema.Fold(e.Name)) &&
-		len(t.PrimaryKey) == 1 && schema.Fold(t.PrimaryKey[0].Type) == "integer" {
-		e.Column = t.PrimaryKey[0]
+	if s.Table != nil && e.Column == nil && schema.IsRowIDName(e.Name) {
+		e.Column = s.Table.RowID
 	}
 	for _, inner := range slices.Backward(b.open) {
 		if inner == s.Core.Select {

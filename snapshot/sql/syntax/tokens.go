@@ -7,7 +7,7 @@ import (
 	"github.com/sqlc-dev/meyer/lexer"
 	"github.com/sqlc-dev/meyer/token"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -69,7 +69,8 @@ func (b *builder) closing(pos int) int {
 		case token.LP:
 			depth++
 		case token.RP:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return b.tokens[i].Pos
 			}
 		}

@@ -1,5 +1,5 @@
 // Package syntax parses a SELECT, or a script of writes, into a small tree whose names are resolved against a schema.
-// It is the only package that knows the parser. The tree guides rewrites and the choice of rows;
+// The tree drops details, which the prover reads from the parser itself. It guides rewrites and the choice of rows;
 // SQLite alone says what a query means. Queries are edited as text, by span, and never printed.
 package syntax
 
@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Span is a range of bytes in a query's text.
@@ -244,6 +244,8 @@ type Source struct {
 	Implied []*Expr
 	// Nested is set inside a parenthesised join.
 	Nested bool
+	// Optional is set if an outer join may put NULLs in its place.
+	Optional bool
 
 	// places finds a column of a subquery by its folded name.
 	places map[string]int

@@ -6,7 +6,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 	"github.com/sqlc-dev/meyer/parser"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Trigger is what one of a table's triggers asks of a row.
@@ -18,18 +18,23 @@ type Trigger struct {
 	// Steps are the statements of its body, which run if When holds.
 	Steps []string
 	When  string
+	// Uses says what it calls, reads and writes.
+	Uses Definition
 }
 
-// Triggers describes the triggers of a table that parse.
-func Triggers(t *schema.Table) []Trigger {
+// Triggers describes the triggers of a table that parse. They are parsed once, and must not be changed.
+func Triggers(t *schema.Table) []Trigger { return schema.Derived(t, parseTriggers) }
+
+func parseTriggers(t *schema.Table) []Trigger {
 	var triggers []Trigger
-	for _, sql := range t.Guards {
+	for _, sql := range t.Triggers {
 		statement, _ := parser.ParseStatement(sql)
 		n, ok := statement.(*ast.CreateTriggerStmt)
 		if !ok {
 			continue
 		}
 		trigger := Trigger{Event: strings.ToUpper(n.Event), When: allOf(sql, n.When)}
+		trigger.Uses, _ = define(sql, n)
 		for _, step := range n.Body {
 			trigger.Steps = append(trigger.Steps, sql[step.Pos():step.End()])
 			if query, ok := step.(*ast.SelectStmt); ok {

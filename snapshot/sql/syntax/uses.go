@@ -6,7 +6,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 	"github.com/sqlc-dev/meyer/parser"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
 // Definition is what a CREATE statement makes and what that relies on. All names but Name are folded.
@@ -53,6 +53,10 @@ type TriggerWrite struct {
 // Define describes a CREATE statement. It reports false if the statement does not parse.
 func Define(sql string) (d Definition, ok bool) {
 	statement, _ := parser.ParseStatement(sql)
+	return define(sql, statement)
+}
+
+func define(sql string, statement ast.Stmt) (d Definition, ok bool) {
 	switch s := statement.(type) {
 	case *ast.CreateTableStmt:
 		d = Definition{Kind: "table", Name: s.Name.Name.Name, Table: s.Name.Name.Name}
@@ -122,8 +126,7 @@ func (d *Definition) gather(sql string, statement ast.Node) {
 }
 
 func namesRowID(column *ast.Ident) bool {
-	name := schema.Fold(column.Name)
-	return name == "docid" || name == "rowid" || name == "_rowid_" || name == "oid"
+	return schema.Fold(column.Name) == "docid" || schema.IsRowIDName(column.Name)
 }
 
 func wordsOf(sql string, e ast.Expr) string {
@@ -153,7 +156,8 @@ func describeUpdate(sql string, s *ast.UpdateStmt) TriggerWrite {
 	w := TriggerWrite{Verb: "update", Table: schema.Fold(s.Table.Name.Name), Resolves: s.OrConflict == ast.ConflictReplace}
 	for _, pair := range s.Set {
 		for _, column := range pair.Columns {
-			if w.Set = append(w.Set, schema.Fold(column.Name)); namesRowID(column) {
+			w.Set = append(w.Set, schema.Fold(column.Name))
+			if namesRowID(column) {
 				w.RowID = wordsOf(sql, pair.Value)
 			}
 		}

@@ -1,6 +1,6 @@
 package syntax
 
-import "github.com/counterfactual-agent/cf/snapshot/internal/schema"
+import "github.com/counterfactual-agent/cf/snapshot/sql/schema"
 
 // WriteKind is what a write does to its target.
 type WriteKind int

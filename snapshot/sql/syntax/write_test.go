@@ -31,9 +31,11 @@ func TestUpdateIsGuidedByASelect(t *testing.T) {
 	if want := []string{"b.z", "a.y", "a.id", "a.x", "a.y"}; !slices.Equal(outputs, want) {
 		t.Errorf("outputs are %v, want %v", outputs, want)
 	}
-	if c.Write != w || w.Kind != syntax.UpdateRows || w.Conflict != "IGNORE" || w.Target.CTE != nil || w.Set[0].Column.String() != "a.x" {
-		t.Errorf("write is %+v", w)
-	}
+	wantEqual(t, "the core's write", c.Write, w)
+	wantEqual(t, "the kind", w.Kind, syntax.UpdateRows)
+	wantEqual(t, "the conflict action", w.Conflict, "IGNORE")
+	wantEqual(t, "the target's CTE", w.Target.CTE, nil)
+	wantEqual(t, "the first assigned column", w.Set[0].Column.String(), "a.x")
 }
 
 func TestUpsertFindsTheConflictingRow(t *testing.T) {
@@ -45,23 +47,25 @@ func TestUpsertFindsTheConflictingRow(t *testing.T) {
 		"DO UPDATE SET x = excluded.x + x WHERE x > 1": u.Action, "DO NOTHING": w.Upserts[1].Action,
 		"?1": c.Conditions()[0].Args[1].Target.Span, "x > 1": c.Conditions()[1].Span, "": w.ReturningSpan,
 	})
-	if len(w.Inserted) != 2 || u.Set[0].Expr.Args[1].Source != c.From[0] || len(w.Upserts[1].Select.Cores[0].Conditions()) != 1 {
-		t.Errorf("write is %+v", w)
-	}
+	wantEqual(t, "inserted columns", len(w.Inserted), 2)
+	wantEqual(t, "the source of x", u.Set[0].Expr.Args[1].Source, c.From[0])
+	wantEqual(t, "conditions of DO NOTHING", len(w.Upserts[1].Select.Cores[0].Conditions()), 1)
 }
 
 func TestScripts(t *testing.T) {
 	q := parse(t, "BEGIN; DELETE FROM v; -- both\nREPLACE INTO b (z) SELECT k FROM v; INSERT INTO b DEFAULT VALUES; SELECT 1; COMMIT;").Inlined()
-	if len(q.Statements) != 4 || len(q.Writes) != 3 || q.Root != q.Writes[0].Select || q.Writes[1].Conflict != "REPLACE" {
-		t.Fatalf("query is %+v", q)
+	if len(q.Statements) != 4 || len(q.Writes) != 3 {
+		t.Fatalf("%d statements, of which %d write; want 4 and 3", len(q.Statements), len(q.Writes))
 	}
+	wantEqual(t, "the root", q.Root, q.Writes[0].Select)
+	wantEqual(t, "the conflict action", q.Writes[1].Conflict, "REPLACE")
 	wantSpans(t, q, map[string]syntax.Span{"DELETE FROM v": {Pos: q.Root.Pos, End: q.Root.Cores[0].FromEnd}, "REPLACE": q.Writes[1].Verb})
 	if got := q.Writes[1].ValueOf("Z").Origin().Column.String(); got != "a.x" {
-		t.Errorf("z comes from %s", got)
+		t.Errorf("z comes from %s; want a.x", got)
 	}
 	for _, sql := range []string{"", "BEGIN", "SELECT 1; SELECT 2", "DELETE FROM a; DROP TABLE a"} {
 		if _, err := syntax.Parse(sql, nil); err == nil {
-			t.Errorf("%q parsed", sql)
+			t.Errorf("%q parsed; want an error", sql)
 		}
 	}
 }
@@ -84,7 +88,7 @@ func FuzzParse(f *testing.F) {
 		for _, w := range q.Inlined().Writes {
 			c := w.Core()
 			if places := []int{w.Pos, w.Verb.Pos, w.Verb.End, w.Target.Pos, c.FromEnd, c.HavingEnd, w.ReturningSpan.Pos, w.End}; !slices.IsSorted(places) {
-				t.Errorf("%q has its parts at %v", sql, places)
+				t.Errorf("%q has its parts at %v; want them in rising order", sql, places)
 			}
 		}
 	})

@@ -2,15 +2,16 @@ package value
 
 // Effect is what a write did to a state, through triggers and foreign key actions too.
 type Effect struct {
-	// Refusal is the message of the constraint that refused the write, which then changed nothing.
+	// Refusal is the message of the constraint that refused the write. Its changes are then
+	// only those that it had committed, or that the conflict clause FAIL keeps.
 	Refusal string `json:"refusal,omitempty"`
 	// Tables lists those that end with other rows than they began with.
 	Tables []TableEffect `json:"tables"`
 
 	// Histories has every row that the write touched, even one that ends as it began.
 	Histories []History `json:"-"`
-	// Ordered is set if the order of the returned rows is part of the answer: they all come from one SELECT.
-	Ordered bool `json:"-"`
+	// Unordered marks the returned rows that come from a RETURNING clause, in no set order, and not from a SELECT.
+	Unordered []bool `json:"-"`
 	// Random is set if the write drew a random value.
 	Random bool `json:"-"`
 	// RandomResults marks the columns of the returned rows that hold random values. It may be nil.
@@ -28,14 +29,20 @@ type History struct {
 	Key  int
 	Rows []RowHistory
 
-	// Numbered is set if SQLite may have chosen the rowids of the new rows. It has not chosen
-	// those up to GivenUpTo, unless that is NULL.
-	Numbered  bool
-	GivenUpTo Value
-	// Links names, for each column, the table whose primary key it holds, or "". It may be nil.
-	Links []string
+	// KeysInOrder is set if it counts which new row got which automatic key, as it does for a sorted INSERT.
+	KeysInOrder bool
+	// Origins has an entry for each column, or is nil if nothing is known of them.
+	Origins []Origin
 	// Random marks the columns that were given random values. It may be nil.
 	Random []bool
+}
+
+// Origin says whether the values that a write puts in a column can be keys that SQLite has just chosen.
+type Origin struct {
+	// Link names the table whose primary key the column holds, or is "".
+	Link string
+	// Plain is set if no value is a new key or is made of one.
+	Plain bool
 }
 
 // RowHistory follows one row through a write. Before is nil if the write inserted it, and After if
@@ -44,6 +51,8 @@ type RowHistory struct {
 	Before, After []Value
 	// RowID is the row's last rowid, and NULL in a table that has none.
 	RowID Value
+	// Numbered is set for a new row whose rowid SQLite chose.
+	Numbered bool
 }
 
 // TableEffect is how the rows of one table changed. Each row has a value for each of the columns.

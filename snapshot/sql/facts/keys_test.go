@@ -1,7 +1,9 @@
-package syntax_test
+package facts_test
 
 import (
 	"testing"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -11,6 +13,7 @@ func TestKeysAreFollowed(t *testing.T) {
 	for sql, want := range map[string][2]bool{
 		"SELECT id FROM a":                                     {true, true},
 		"SELECT x FROM a":                                      {false, false},
+		"SELECT id FROM falling":                               {false, true}, // Not the rowid, so it can be NULL twice.
 		"SELECT x FROM a WHERE id = :id":                       {true, true},
 		"SELECT p.id FROM a p JOIN a q ON q.id = p.id":         {true, true},
 		"SELECT p.id FROM a p JOIN a q ON q.id = p.x":          {false, true},
@@ -20,7 +23,7 @@ func TestKeysAreFollowed(t *testing.T) {
 	} {
 		c := parse(t, sql).Root.Cores[0]
 		known := []*syntax.Expr{c.Outputs[0].Expr}
-		if got := [2]bool{syntax.Sound.Fix(c, known).Identifies(), syntax.Lenient.Fix(c, known).Identifies()}; got != want {
+		if got := [2]bool{facts.Sound.Fix(c, known).Identifies(), facts.Lenient.Fix(c, known).Identifies()}; got != want {
 			t.Errorf("%s: sound and lenient say %v, want %v", sql, got, want)
 		}
 	}
