@@ -3,13 +3,15 @@ package sandbox
 import (
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Change is a row about to be written. Old is nil for an insert and New for a delete. Both hold
 // one value for each column of the table, in order; that of a virtual generated column is NULL.
 type Change struct {
 	Table    string
-	Old, New []Value
+	Old, New []value.Value
 	// OldRowID and RowID are the row's rowid before and after the change. They mean nothing in a WITHOUT ROWID table.
 	OldRowID, RowID int64
 }
@@ -36,10 +38,10 @@ func reportChange(tls *libc.TLS, _, _ uintptr, operation int32, _, table uintptr
 	c.onChange(change)
 }
 
-func (c *Conn) changedRow(column func(*libc.TLS, uintptr, int32, uintptr) int32) []Value {
+func (c *Conn) changedRow(column func(*libc.TLS, uintptr, int32, uintptr) int32) []value.Value {
 	out := c.tls.Alloc(8)
 	defer c.tls.Free(8)
-	row := make([]Value, lib.Xsqlite3_preupdate_count(c.tls, c.db))
+	row := make([]value.Value, lib.Xsqlite3_preupdate_count(c.tls, c.db))
 	for i := range row {
 		if column(c.tls, c.db, int32(i), out) == lib.SQLITE_OK {
 			row[i], _ = c.view(*at[uintptr](out))

@@ -8,11 +8,9 @@ import (
 	"unicode"
 
 	lib "modernc.org/sqlite/lib"
-)
 
-// Compile prepares a user's query: exactly one SELECT, with no parameters, that reads only the
-// database's own tables and does not call random(). Any error is a *Failure or the context's.
-func (c *Conn) Compile(sql string) (*Stmt, error) { return c.CompileWith(sql, Allow{}) }
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+)
 
 // Allow says what a user's statement may be besides a plain SELECT.
 type Allow struct {
@@ -22,10 +20,11 @@ type Allow struct {
 	Writes bool
 }
 
-// CompileWith is Compile for a statement that may do more.
-func (c *Conn) CompileWith(sql string, allow Allow) (*Stmt, error) {
-	if len(sql) > MaxSQLBytes {
-		return nil, refusal(QueryNotAllowed, "the query is longer than the limit of %d bytes", MaxSQLBytes)
+// Compile prepares a user's statement, which must read only the database's own tables and not call random().
+// Unless more is allowed, it is exactly one SELECT with no parameters. Any error is a *Failure or the context's.
+func (c *Conn) Compile(sql string, allow Allow) (*Stmt, error) {
+	if len(sql) > value.MaxSQLBytes {
+		return nil, refusal(QueryNotAllowed, "the query is longer than the limit of %d bytes", value.MaxSQLBytes)
 	}
 	if strings.IndexByte(sql, 0) >= 0 {
 		return nil, refusal(QueryNotAllowed, "the query holds a NUL character; if it came from a file, save that as UTF-8")
@@ -92,7 +91,8 @@ func (c *Conn) compileSteps(sql string, allow Allow) (steps []*Stmt, err error) 
 func (c *Conn) prepareGuarded(sql string, allow Allow) (s *Stmt, g *guard, rest string, err error) {
 	prepare := func() {
 		if allow.Writes {
-			defer c.enterWrite(func(Change) {})()
+			// Keys are on even if the environment has them off, so that the tables of their actions are known.
+			defer c.enterWrite(!c.writing.unenforceable, func(Change) {})()
 		}
 		g = &guard{allow: allow}
 		c.guard = g
@@ -100,14 +100,15 @@ func (c *Conn) prepareGuarded(sql string, allow Allow) (s *Stmt, g *guard, rest 
 		c.guard, g.compiled = nil, true
 	}
 	prepare()
-	if failure := AsFailure(err); allow.Writes && failure != nil && failure.Compile && failure.Reason == QueryFailed && g.refusal == "" && !c.writing.keysOff {
+	failure := AsFailure(err)
+	if allow.Writes && failure != nil && failure.Compile && failure.Reason == QueryFailed && g.refusal == "" && !c.writing.unenforceable {
 		// SQLite compiles no write that meets a badly declared foreign key while it enforces them.
 		// So the application runs without enforcement, and from here on all writes do.
-		c.writing.keysOff = true
+		c.writing.unenforceable = true
 		if prepare(); err != nil {
-			c.writing.keysOff = false
+			c.writing.unenforceable = false
 		} else {
-			lib.Xsqlite3_set_authorizer(c.tls, c.db, callback(authorizeAll), 0) // This has every statement compiled again.
+			c.recompileAll()
 		}
 	}
 	if s != nil {
@@ -128,7 +129,7 @@ func (c *Conn) admit(s *Stmt, written bool) error {
 	case !selects && !s.changesRows() && !g.transaction, lib.Xsqlite3_stmt_isexplain(c.tls, s.handle) != 0:
 		return refusal(QueryNotAllowed, "%s", g.allow.only())
 	case s.changesRows() && !g.allow.Writes:
-		return refusal(QueryNotAllowed, "%s; a reference or a candidate may change rows if you set writes", g.allow.only())
+		return refusal(QueryNotAllowed, "%s, since writes is not set", g.allow.only())
 	case !g.allow.Parameters && len(s.parameters) > 0:
 		return refusal(QueryNotAllowed, "the query has a parameter; write its value in its place")
 	}
@@ -155,7 +156,7 @@ func (c *Conn) checkReads(g *guard) error {
 		if name != "sqlite_dbpage" && name != "dbstat" && !strings.HasPrefix(name, "pragma_") {
 			continue
 		}
-		own, err := c.Query("SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE", Text(name))
+		own, err := c.Query("SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE", value.Text(name))
 		if err != nil {
 			return err
 		}

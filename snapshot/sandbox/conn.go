@@ -2,19 +2,22 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"sync/atomic"
 	"time"
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 // Options set up a connection.
 type Options struct {
 	Limits Limits
-	// Now is what SQL's 'now' means.
-	Now time.Time
+	// Environment holds until [Conn.SetEnvironment] is called.
+	Environment value.Environment
 	// Synthetic says that the image holds none of the user's rows, so errors may be given in full.
 	Synthetic bool
 }
@@ -24,33 +27,34 @@ type Options struct {
 type Conn struct {
 	ctx context.Context
 	handle
-	tls       *libc.TLS
-	file      *overlay
-	limits    Limits
-	now       time.Time
-	synthetic bool
+	tls         *libc.TLS
+	file        *overlay
+	limits      Limits
+	synthetic   bool
+	environment *environment
 
 	statements map[*Stmt]struct{}
 	guard      *guard
 	onChange   func(Change)
-	bound      map[string]Value
+	bound      map[string]value.Value
 	defined    []definition
 	dice       dice
 	writing    writing
-	readClock  bool
 	packed     []byte
 	// large is set once the connection has a place in largeResults.
 	large bool
 	// reusable is set while restore could undo all that was done.
 	reusable bool
 	needs    []Need
+	// beside holds the connections that share its environment and its deadline.
+	beside []*Conn
 
 	// sql is the statement at hand, and lacked its failure as a function or the authorizer of ours found it.
 	sql    string
 	lacked *Failure
 
 	// deadline is when the running statement must end, in time since processStart; 0 if none runs.
-	deadline atomic.Int64
+	deadline *atomic.Int64
 	steps    int64
 	spent    int64
 	stopped  error
@@ -79,21 +83,18 @@ func Run[T any](ctx context.Context, image *Image, options Options, work func(*C
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c := &Conn{
-		ctx: ctx, file: newOverlay(image), limits: options.Limits.withDefaults(), now: options.Now,
-		synthetic: options.Synthetic, statements: map[*Stmt]struct{}{},
+	c := newConn(ctx, image, options.Limits.withDefaults(), options.Synthetic)
+	if err := c.SetEnvironment(options.Environment); err != nil {
+		return zero, err
 	}
-	if image.needs != nil {
-		c.needs = *image.needs
-	}
-	c.dice.Seed(0, 0x9e3779b97f4a7c15)
 	budget := c.limits.Time
 	done := make(chan outcome, 1)
 	go func() {
 		var o outcome
 		defer func() {
 			if cause := recover(); cause != nil {
-				o.err = fmt.Errorf("internal error in the sandbox: %v", cause)
+				// It is no *verb.Error, which callers would take for the refusal of a state.
+				o.err = errors.New(verb.Panicked(ctx, "the sandbox", cause).Message)
 			}
 			done <- o
 		}()
@@ -121,6 +122,18 @@ func Run[T any](ctx context.Context, image *Image, options Options, work func(*C
 			cancelled = ctx.Err() != nil
 		}
 	}
+}
+
+func newConn(ctx context.Context, image *Image, limits Limits, synthetic bool) *Conn {
+	c := &Conn{
+		ctx: ctx, file: newOverlay(image), limits: limits, synthetic: synthetic,
+		environment: &environment{}, deadline: &atomic.Int64{}, statements: map[*Stmt]struct{}{},
+	}
+	if image.needs != nil {
+		c.needs = *image.needs
+	}
+	c.dice.Seed(0, 0x9e3779b97f4a7c15)
+	return c
 }
 
 // begin starts the budgets of a statement.
@@ -174,9 +187,6 @@ func (c *Conn) LimitSteps(steps int64) { c.limits.Steps = steps }
 // LimitTime sets the time budget of later statements.
 func (c *Conn) LimitTime(limit time.Duration) { c.limits.Time = limit }
 
-// ReadClock reports whether any statement has asked for the current time.
-func (c *Conn) ReadClock() bool { return c.readClock }
-
 // EnforceKeys turns SQLite's own foreign key actions on or off, which a PRAGMA cannot do within a
 // transaction. While they are on, SQLite's checks are deferred; turning them off forgets what those found.
 func (c *Conn) EnforceKeys(on bool) error {
@@ -194,13 +204,13 @@ func (c *Conn) EnforceKeys(on bool) error {
 func (c *Conn) InTransaction() bool { return lib.Xsqlite3_get_autocommit(c.tls, c.db) == 0 }
 
 // Exec runs one statement of the product's own.
-func (c *Conn) Exec(sql string, args ...Value) error {
+func (c *Conn) Exec(sql string, args ...value.Value) error {
 	_, err := c.Query(sql, args...)
 	return err
 }
 
 // Query runs one statement of the product's own and returns its rows.
-func (c *Conn) Query(sql string, args ...Value) (*Result, error) {
+func (c *Conn) Query(sql string, args ...value.Value) (*value.Result, error) {
 	s, err := c.Prepare(sql)
 	if err != nil {
 		return nil, err

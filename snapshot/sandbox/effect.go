@@ -26,7 +26,7 @@ type touchedTable struct {
 	*writtenTable
 	rows []value.RowHistory
 	// living finds the history of a row that is in the table now, by its identity.
-	living map[Value]int
+	living map[value.Value]int
 }
 
 func (l *changeLog) record(change Change) {
@@ -36,7 +36,7 @@ func (l *changeLog) record(change Change) {
 	}
 	place := slices.IndexFunc(l.touched, func(t *touchedTable) bool { return t.writtenTable == written })
 	if place < 0 {
-		place, l.touched = len(l.touched), append(l.touched, &touchedTable{writtenTable: written, living: map[Value]int{}})
+		place, l.touched = len(l.touched), append(l.touched, &touchedTable{writtenTable: written, living: map[value.Value]int{}})
 	}
 	t := l.touched[place]
 	before, after := t.visible(change.Old, change.OldRowID), t.visible(change.New, change.RowID)
@@ -59,13 +59,13 @@ func (l *changeLog) record(change Change) {
 		l.charge(after)
 	}
 	if !t.withoutRowID {
-		t.rows[i].RowID = Integer(change.RowID)
+		t.rows[i].RowID = value.Integer(change.RowID)
 	}
 }
 
 // indexed reads the texts that a full-text table is being given, from the arguments of its update
 // method: the old rowid, the new one, and the columns. A table without content keeps them nowhere.
-func (l *changeLog) indexed(columns []Value) {
+func (l *changeLog) indexed(columns []value.Value) {
 	if at[lib.Tsqlite3](l.conn.db).FnVdbeExec != 2 {
 		return // The method was not called by the user's statement itself.
 	}
@@ -76,7 +76,7 @@ func (l *changeLog) indexed(columns []Value) {
 }
 
 // charge counts a row that is kept against the limits of a result.
-func (l *changeLog) charge(row []Value) {
+func (l *changeLog) charge(row []value.Value) {
 	for _, v := range row {
 		l.bytes += int64(unsafe.Sizeof(v)) + int64(v.Size())
 	}
@@ -93,10 +93,10 @@ func (l *changeLog) charge(row []Value) {
 
 // follow completes the rows as the write left them. It is called before the write is undone.
 func (l *changeLog) follow() error {
-	return l.fill(func(row value.RowHistory) []Value { return row.After })
+	return l.fill(func(row value.RowHistory) []value.Value { return row.After })
 }
 
-func (l *changeLog) fill(side func(value.RowHistory) []Value) error {
+func (l *changeLog) fill(side func(value.RowHistory) []value.Value) error {
 	for _, t := range l.touched {
 		for i := 0; t.fetch != nil && l.err == nil && i < len(t.rows); i++ {
 			l.err = t.fill(side(t.rows[i]))
@@ -109,7 +109,7 @@ func (l *changeLog) fill(side func(value.RowHistory) []Value) error {
 
 // conclude fills in the effect, once the write is undone.
 func (l *changeLog) conclude(effect *value.Effect) error {
-	if err := l.fill(func(row value.RowHistory) []Value { return row.Before }); err != nil {
+	if err := l.fill(func(row value.RowHistory) []value.Value { return row.Before }); err != nil {
 		return err
 	}
 	slices.SortFunc(l.touched, func(a, b *touchedTable) int { return strings.Compare(a.name, b.name) })
@@ -120,46 +120,9 @@ func (l *changeLog) conclude(effect *value.Effect) error {
 			history.Key = t.key[0]
 		}
 		effect.Histories = append(effect.Histories, history)
-		if net := t.net(); len(net.Added)+len(net.Changed)+len(net.Removed) > 0 {
+		if net := history.Net(t.key); !net.IsEmpty() {
 			effect.Tables = append(effect.Tables, net)
 		}
 	}
 	return nil
-}
-
-// net leaves out what nobody could see afterwards. A row that comes back under its key has stayed.
-func (t *touchedTable) net() value.TableEffect {
-	net := value.TableEffect{Table: t.name, Columns: t.columns}
-	stay := func(before, after []Value) {
-		if !slices.Equal(before, after) {
-			net.Changed = append(net.Changed, value.RowChange{Before: before, After: after})
-		}
-	}
-	for _, row := range t.rows {
-		switch {
-		case row.Before == nil:
-			net.Added = append(net.Added, row.After)
-		case row.After == nil:
-			net.Removed = append(net.Removed, row.Before)
-		default:
-			stay(row.Before, row.After)
-		}
-	}
-	if len(net.Added) == 0 || len(net.Removed) == 0 {
-		return net
-	}
-	removed := map[Row][]int{}
-	for i, row := range net.Removed {
-		key := t.keyOf(row)
-		removed[key] = append(removed[key], i)
-	}
-	for i, row := range net.Added {
-		if key := t.keyOf(row); len(removed[key]) > 0 {
-			stay(net.Removed[removed[key][0]], row)
-			net.Added[i], net.Removed[removed[key][0]], removed[key] = nil, nil, removed[key][1:]
-		}
-	}
-	gone := func(row []Value) bool { return row == nil }
-	net.Added, net.Removed = slices.DeleteFunc(net.Added, gone), slices.DeleteFunc(net.Removed, gone)
-	return net
 }

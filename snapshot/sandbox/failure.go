@@ -7,6 +7,8 @@ import (
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // The reasons for which a statement does not finish.
@@ -123,7 +125,7 @@ func unknownIn(message string) Name {
 
 // schemaSays tells a trigger's fixed message from one that it built out of a row.
 func (c *Conn) schemaSays(message string) bool {
-	found, err := c.Query("SELECT 1 FROM sqlite_schema WHERE instr(sql, ?)", Text(Text(message).SQL()))
+	found, err := c.Query("SELECT 1 FROM sqlite_schema WHERE instr(sql, ?)", value.Text(value.Text(message).SQL()))
 	return err == nil && len(found.Rows) > 0
 }
 
@@ -137,4 +139,12 @@ func errorClass(message string) string {
 		}
 	}
 	return "an SQL error"
+}
+
+// UnlessFailure drops an error that only says that a statement did not finish.
+func UnlessFailure(err error) error {
+	if AsFailure(err) != nil {
+		return nil
+	}
+	return err
 }

@@ -8,6 +8,8 @@ import (
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // defineFunctions replaces some of SQLite's functions. random() and randomblob() become seeded,
@@ -30,12 +32,12 @@ func (c *Conn) create(name string, arguments, flags int32, function uintptr) {
 
 type definition struct {
 	name     string
-	function func([]Value) string
+	function func([]value.Value) string
 }
 
 // Define adds an SQL function that returns text, or replaces one that it added before.
 // The function must not keep its arguments or use the connection.
-func (c *Conn) Define(name string, function func(arguments []Value) string) {
+func (c *Conn) Define(name string, function func(arguments []value.Value) string) {
 	if i := slices.IndexFunc(c.defined, func(d definition) bool { return d.name == name }); i >= 0 {
 		c.defined[i].function = function
 		return
@@ -45,7 +47,7 @@ func (c *Conn) Define(name string, function func(arguments []Value) string) {
 }
 
 func sqlDefined(tls *libc.TLS, call uintptr, count int32, arguments uintptr) {
-	c, values := connOf(tls), make([]Value, count)
+	c, values := connOf(tls), make([]value.Value, count)
 	for i := range values {
 		values[i], _ = c.view(argument(arguments, i)) // Want of memory stops the statement in any case.
 	}

@@ -4,21 +4,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
+
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // guard is the authorizer's record of one statement by a user.
 type guard struct {
 	allow Allow
-	// selecting is set once a SELECT is met, and transaction for a BEGIN or a COMMIT.
-	selecting, transaction bool
-	refusal                string
-	reads                  []Read
-	writes                 []Write
-	unsteady               []unsteadyCall
-	noted                  map[any]bool
-	compiled               bool
+	// selecting is set once a SELECT is met, and transaction for a BEGIN or a COMMIT, and begins for the former.
+	selecting, transaction, begins bool
+	refusal                        string
+	reads                          []Read
+	writes                         []Write
+	unsteady                       []unsteadyCall
+	noted                          map[any]bool
+	compiled                       bool
 }
 
 // Read is a column that a query reads. Column is "" if it only counts the table's rows.
@@ -44,7 +48,8 @@ var verbs = map[int32]string{lib.SQLITE_INSERT: "INSERT", lib.SQLITE_UPDATE: "UP
 func authorize(tls *libc.TLS, _ uintptr, action int32, first, second, _, within uintptr) int32 {
 	c := connOf(tls)
 	g := c.guard
-	if g == nil || verbs[action] != "" && c.inVirtualTable() || g.allows(action, libc.GoString(first), libc.GoString(second), libc.GoString(within)) {
+	if g == nil || verbs[action] != "" && c.inVirtualTable() ||
+		g.allows(action, libc.GoString(first), libc.GoString(second), libc.GoString(within)) {
 		return lib.SQLITE_OK
 	}
 	if g.refusal == "" {
@@ -67,15 +72,14 @@ func (g *guard) allows(action int32, first, second, within string) bool {
 	case lib.SQLITE_READ:
 		note(g, &g.reads, Read{first, second})
 	case lib.SQLITE_FUNCTION:
-		switch name := strings.ToLower(second); name {
-		case "load_extension", "fts3_tokenizer", "sqlite_log":
+		name := strings.ToLower(second)
+		if name == "load_extension" || name == "fts3_tokenizer" || name == "sqlite_log" {
 			g.refusal = name + "() is not allowed"
 			return false
-		case "random", "randomblob", "changes", "total_changes", "last_insert_rowid":
-			note(g, &g.unsteady, unsteadyCall{
-				name: name, random: name == "random" || name == "randomblob",
-				ofLastWrite: name == "changes" || name == "last_insert_rowid", indirect: within != "",
-			})
+		}
+		if f := function.Lookup(name, 0); f.Is(function.Unsteady) {
+			note(g, &g.unsteady,
+				unsteadyCall{name: name, random: f.Is(function.Random), ofLastWrite: f.Is(function.LastWrite), indirect: within != ""})
 		}
 	case lib.SQLITE_INSERT, lib.SQLITE_UPDATE, lib.SQLITE_DELETE:
 		if first != "sqlite_master" { // DDL starts with this, and is refused at its next action.
@@ -85,7 +89,7 @@ func (g *guard) allows(action int32, first, second, within string) bool {
 		// A full-text or R*Tree table asks for these two.
 		return second == "" && (first == "data_version" || first == "page_size")
 	case lib.SQLITE_TRANSACTION:
-		g.transaction = true
+		g.transaction, g.begins = true, first == "BEGIN"
 		return g.allow.Writes && first != "ROLLBACK"
 	default:
 		return false
@@ -147,7 +151,7 @@ func (s *Stmt) DependsOn(tables []string) bool {
 	if err != nil {
 		return true
 	}
-	return slices.ContainsFunc(trees.Rows, func(row Row) bool {
+	return slices.ContainsFunc(trees.Rows, func(row value.Row) bool {
 		tree := row.Values()
 		owner := tree[1].String()
 		// Changes to SQLite's own tables, such as sqlite_sequence, are not reported.

@@ -3,8 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"time"
-
-	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Limits are the budgets of one statement. A zero field takes its default.
@@ -23,9 +21,6 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{Time: 30 * time.Second, Steps: 2_000_000_000, Rows: 1_000_000, Bytes: 128 << 20, Memory: 192 << 20}
 }
-
-// MaxSQLBytes is the length of the longest query that Compile accepts.
-const MaxSQLBytes = value.MaxSQLBytes
 
 // One function call cannot be interrupted, so its arguments are bounded instead.
 const (

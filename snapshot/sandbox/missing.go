@@ -58,7 +58,8 @@ var builtIn = sync.OnceValue(func() map[Name]bool {
 func (n Need) failure() *Failure {
 	return &Failure{
 		Reason: Unsupported, Unknown: n.Missing,
-		Message: fmt.Sprintf("%s %.80q needs the %s %.80q, which only the database's application has", n.Kind, n.Object, n.Missing.Kind, n.Missing.Name),
+		Message: fmt.Sprintf("%s %.80q needs the %s %.80q, which only the database's application has",
+			n.Kind, n.Object, n.Missing.Kind, n.Missing.Name),
 	}
 }
 
@@ -182,7 +183,8 @@ var operandParts = regexp.MustCompile(`\(-?\d+\)$|-(?:8|16LE|16BE)$|^k\(\d+|\)$|
 func (c *Conn) checkProgram(s *Stmt, sql string) error {
 	const opcode, operand, shownCollation = 1, 5, 18
 	guard := c.guard
-	if len(c.needs) == 0 || guard == nil || lib.Xsqlite3_stmt_readonly(c.tls, s.handle) == 0 || lib.Xsqlite3_stmt_isexplain(c.tls, s.handle) != 0 {
+	if len(c.needs) == 0 || guard == nil || lib.Xsqlite3_stmt_readonly(c.tls, s.handle) == 0 ||
+		lib.Xsqlite3_stmt_isexplain(c.tls, s.handle) != 0 {
 		return nil
 	}
 	c.guard = nil
@@ -204,7 +206,8 @@ func (c *Conn) checkProgram(s *Stmt, sql string) error {
 		}
 		for _, part := range operandParts.Split(step[operand].String(), -1) {
 			for _, need := range c.needs {
-				if name := need.Missing.Name; need.Missing.Kind == kind && (part == name || len(part) == shownCollation && strings.HasPrefix(name, part)) {
+				name := need.Missing.Name
+				if need.Missing.Kind == kind && (part == name || len(part) == shownCollation && strings.HasPrefix(name, part)) {
 					c.lack(need.Missing)
 					c.lacked.Compile = true
 					return c.lacked

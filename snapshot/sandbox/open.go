@@ -58,6 +58,9 @@ func authorizeAll(tls *libc.TLS, data uintptr, action int32, first, second, data
 
 // close keeps the handle for another Run only if the work finished without a panic.
 func (c *Conn) close(finished bool) {
+	for _, other := range c.beside {
+		other.close(finished)
+	}
 	if c.thread == nil {
 		return
 	}

@@ -99,7 +99,8 @@ func patternFailure(err error) *Failure {
 	fault := &syntax.Error{Code: syntax.ErrInternalError}
 	errors.As(err, &fault)
 	switch fault.Code {
-	case syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument, syntax.ErrTrailingBackslash:
+	case syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen,
+		syntax.ErrMissingRepeatArgument, syntax.ErrTrailingBackslash:
 		return failuref(QueryFailed, "a REGEXP pattern is not valid: %s", fault.Code)
 	}
 	return failuref(Unsupported, "a REGEXP pattern needs the application's own function, since it is not RE2 syntax: %s", fault.Code)

@@ -78,7 +78,7 @@ func (h handle) close() {
 // restorablePragmas only report something, or change a bit of a handle's flags.
 var restorablePragmas = []string{
 	"automatic_index", "defer_foreign_keys", "foreign_keys", "recursive_triggers", "reverse_unordered_selects",
-	"foreign_key_check", "foreign_key_list", "index_info", "index_list", "index_xinfo", "table_list", "table_xinfo",
+	"foreign_key_check", "foreign_key_list", "index_info", "index_list", "index_xinfo", "page_count", "table_xinfo",
 }
 
 // restorable reports whether restore undoes an action that the authorizer is asked about.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 const ledger = `CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, n, parent REFERENCES t ON DELETE CASCADE);
@@ -25,25 +26,26 @@ func observe(c *sandbox.Conn) (string, error) {
 		"INSERT INTO t (n) VALUES (zeroblob(9000)) RETURNING id", "DELETE FROM t WHERE id = 298", "SELECT count(*) FROM t",
 	} {
 		result, err := c.Query(sql)
-		fmt.Fprintln(&seen, sql, result, err, c.Steps(), c.InTransaction(), c.ReadClock())
+		_, uses := c.Uses()
+		fmt.Fprintln(&seen, sql, result, err, c.Steps(), c.InTransaction(), uses)
 	}
 	return seen.String(), nil
 }
 
 func TestNothingOutlivesARun(t *testing.T) {
 	file := build(t, ledger)
-	options := sandbox.Options{Now: time.Unix(1e9, 0)}
+	options := sandbox.Options{Environment: value.Environment{Now: time.Unix(1e9, 0)}}
 	want, err := sandbox.Run(t.Context(), imageOf(file), options, observe)
 	if err != nil {
 		t.Fatal(err)
 	}
 	deeds := []func(*sandbox.Conn) error{
 		func(c *sandbox.Conn) error {
-			c.Define("cf_own", func([]sandbox.Value) string { return "x" })
+			c.Define("cf_own", func([]value.Value) string { return "x" })
 			return nil
 		},
 		func(c *sandbox.Conn) error {
-			c.Define("upper", func([]sandbox.Value) string { return "x" })
+			c.Define("upper", func([]value.Value) string { return "x" })
 			return nil
 		},
 		func(c *sandbox.Conn) error { c.OnChange(func(sandbox.Change) {}); return nil },
@@ -78,7 +80,7 @@ func BenchmarkRun(b *testing.B) {
 	for _, sql := range []string{"SELECT n FROM t WHERE id = 1", "DELETE FROM t WHERE id = 1"} {
 		b.Run(sql[:6], func(b *testing.B) {
 			for b.Loop() {
-				if _, err := sandbox.Run(b.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*sandbox.Result, error) { return c.Query(sql) }); err != nil {
+				if _, err := sandbox.Run(b.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*value.Result, error) { return c.Query(sql) }); err != nil {
 					b.Fatal(err)
 				}
 			}

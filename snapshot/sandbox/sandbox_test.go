@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 const shop = `CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT, day DATE);
@@ -52,8 +53,8 @@ func imageOf(file []byte) *sandbox.Image {
 
 // ask runs a user's query and returns its rows as SQL, or the reason and message of its failure.
 func ask(ctx context.Context, image *sandbox.Image, options sandbox.Options, sql string) string {
-	result, err := sandbox.Run(ctx, image, options, func(c *sandbox.Conn) (*sandbox.Result, error) {
-		stmt, err := c.Compile(sql)
+	result, err := sandbox.Run(ctx, image, options, func(c *sandbox.Conn) (*value.Result, error) {
+		stmt, err := c.Compile(sql, sandbox.Allow{})
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +78,7 @@ const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
 
 func TestQueries(t *testing.T) {
 	image := imageOf(build(t, shop))
-	options := sandbox.Options{Now: time.Date(2030, 4, 5, 6, 7, 8, 0, time.UTC)}
+	options := sandbox.Options{Environment: value.Environment{Now: time.Date(2030, 4, 5, 6, 7, 8, 0, time.UTC)}}
 	for sql, want := range map[string]string{
 		"SELECT * FROM t; -- done":                  "1 'secret' '2026-01-02'",
 		"; VALUES (1.0, x'00', '', NULL);;":         "1.0 x'00' '' NULL",
@@ -140,7 +141,7 @@ func TestBudgets(t *testing.T) {
 
 func TestCancellationStopsAQuery(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := sandbox.Run(ctx, sandbox.NewImage(nil, 0), sandbox.Options{}, func(c *sandbox.Conn) (*sandbox.Result, error) {
+	_, err := sandbox.Run(ctx, sandbox.NewImage(nil, 0), sandbox.Options{}, func(c *sandbox.Conn) (*value.Result, error) {
 		time.AfterFunc(10*time.Millisecond, cancel)
 		return c.Query(endless + "SELECT count(*) FROM n")
 	})
@@ -156,8 +157,8 @@ func TestConcurrentOverlaysArePrivate(t *testing.T) {
 		var group sync.WaitGroup
 		for n := range int64(4) {
 			group.Go(func() {
-				sum, err := sandbox.Run(t.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*sandbox.Result, error) {
-					if err := c.Exec("INSERT INTO t VALUES (?, zeroblob(100000))", sandbox.Integer(n)); err != nil {
+				sum, err := sandbox.Run(t.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*value.Result, error) {
+					if err := c.Exec("INSERT INTO t VALUES (?, zeroblob(100000))", value.Integer(n)); err != nil {
 						return nil, err
 					}
 					if err := c.Exec("PRAGMA shrink_memory"); err != nil {
@@ -165,7 +166,7 @@ func TestConcurrentOverlaysArePrivate(t *testing.T) {
 					}
 					return c.Query("SELECT sum(n), count(*), sum(length(hex(pad))) FROM t")
 				})
-				if want := sandbox.NewRow(sandbox.Integer(n), sandbox.Integer(2), sandbox.Integer(200000)); err != nil || sum.Rows[0] != want {
+				if want := value.NewRow(value.Integer(n), value.Integer(2), value.Integer(200000)); err != nil || sum.Rows[0] != want {
 					t.Errorf("overlay %d: %v, %v", n, sum, err)
 				}
 			})
@@ -179,8 +180,8 @@ func TestConcurrentOverlaysArePrivate(t *testing.T) {
 func TestTriggerMessagesNeverQuoteRows(t *testing.T) {
 	image := imageOf(build(t, shop))
 	for id, want := range map[int64]string{1: "one is taken", 2: "a trigger refused the change"} {
-		_, err := sandbox.Run(t.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*sandbox.Result, error) {
-			return c.Query("INSERT INTO other VALUES (?)", sandbox.Integer(id))
+		_, err := sandbox.Run(t.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (*value.Result, error) {
+			return c.Query("INSERT INTO other VALUES (?)", value.Integer(id))
 		})
 		if failure := sandbox.AsFailure(err); failure == nil || !failure.Constraint || failure.Message != want {
 			t.Errorf("got %v, want %q", err, want)
@@ -195,7 +196,7 @@ func TestDependsOn(t *testing.T) {
 		"SELECT name FROM t NATURAL JOIN other": true, "SELECT * FROM docs": true,
 	} {
 		got, err := sandbox.Run(t.Context(), image, sandbox.Options{}, func(c *sandbox.Conn) (bool, error) {
-			stmt, err := c.Compile(sql)
+			stmt, err := c.Compile(sql, sandbox.Allow{})
 			return err == nil && stmt.DependsOn([]string{"OTHER"}), err
 		})
 		if got != want || err != nil {
@@ -205,12 +206,12 @@ func TestDependsOn(t *testing.T) {
 }
 
 func TestValuesSurviveJSONAndSQL(t *testing.T) {
-	for text, v := range map[string]sandbox.Value{
-		`null`: {}, `-7`: sandbox.Integer(-7), `1.0`: sandbox.Real(1), `1.0e+300`: sandbox.Real(1e300), `0.1`: sandbox.Real(0.1),
-		`{"integer":"9007199254740993"}`: sandbox.Integer(1<<53 + 1), `{"real":"-Inf"}`: sandbox.Real(math.Inf(-1)),
-		`"it's\n\u001b"`: sandbox.Text("it's\n\x1b"), `{"text":"41ff"}`: sandbox.Text("A\xff"), `{"blob":""}`: sandbox.Blob(nil),
+	for text, v := range map[string]value.Value{
+		`null`: {}, `-7`: value.Integer(-7), `1.0`: value.Real(1), `1.0e+300`: value.Real(1e300), `0.1`: value.Real(0.1),
+		`{"integer":"9007199254740993"}`: value.Integer(1<<53 + 1), `{"real":"-Inf"}`: value.Real(math.Inf(-1)),
+		`"it's\n\u001b"`: value.Text("it's\n\x1b"), `{"text":"41ff"}`: value.Text("A\xff"), `{"blob":""}`: value.Blob(nil),
 	} {
-		var back sandbox.Value
+		var back value.Value
 		if got, err := json.Marshal(v); err != nil || string(got) != text || json.Unmarshal(got, &back) != nil || back != v {
 			t.Errorf("%s: wrote %s (%v), read %v", text, got, err, back)
 		}
@@ -219,7 +220,7 @@ func TestValuesSurviveJSONAndSQL(t *testing.T) {
 		}
 	}
 	for _, text := range []string{`[1]`, `{"blob":"f"}`, `{"date":"x"}`, `{"real":"NaN"}`, `99999999999999999999`} {
-		if json.Unmarshal([]byte(text), new(sandbox.Value)) == nil {
+		if json.Unmarshal([]byte(text), new(value.Value)) == nil {
 			t.Errorf("%s was accepted", text)
 		}
 	}

@@ -12,14 +12,15 @@ import (
 // Script runs the statements of a user's schema script on a connection. They may define and fill
 // the database, but reach no file and change no setting of the process.
 type Script struct {
-	conn   *Conn
-	offset int
+	conn      *Conn
+	offset    int
+	synthetic bool
 }
 
 // ErrNeedsApplication means that a statement has to call a function that only its application has.
 var ErrNeedsApplication = errors.New("the statement has to call a function that only the application has")
 
-// Script gives the connection over to a schema script for the rest of its life.
+// Script gives the connection over to a schema script, until that is closed.
 func (c *Conn) Script() (*Script, error) {
 	// Temporary tables then count against the memory budget.
 	if err := c.Exec("PRAGMA temp_store = MEMORY"); err != nil {
@@ -27,7 +28,15 @@ func (c *Conn) Script() (*Script, error) {
 	}
 	lib.Xsqlite3_set_authorizer(c.tls, c.db, callback(authorizeScript), 0)
 	lib.Xsqlite3_collation_needed(c.tls, c.db, 0, callback(standInCollation))
-	return &Script{conn: c}, nil
+	return &Script{conn: c, synthetic: c.synthetic}, nil
+}
+
+// Close gives the connection back, with foreign keys off.
+func (s *Script) Close() error {
+	c := s.conn
+	c.synthetic = s.synthetic
+	lib.Xsqlite3_set_authorizer(c.tls, c.db, callback(authorizeAll), 0)
+	return c.EnforceKeys(false)
 }
 
 // Exec runs one statement. A function, collation or module that SQLite lacks gets a stand-in, so that

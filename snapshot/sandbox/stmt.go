@@ -84,21 +84,21 @@ func closeAll(statements []*Stmt) {
 func (s *Stmt) Columns() []string { return s.columns }
 
 // Exec runs a statement that returns no rows.
-func (s *Stmt) Exec(args ...Value) error {
+func (s *Stmt) Exec(args ...value.Value) error {
 	_, err := s.run(args, nil)
 	return err
 }
 
 // Any reports whether the query has a row, and stops at the first.
-func (s *Stmt) Any(args ...Value) (bool, error) { return s.run(args, nil) }
+func (s *Stmt) Any(args ...value.Value) (bool, error) { return s.run(args, nil) }
 
 // Query runs the statement to its end. An error is a *Failure or the context's.
 // A user's write is undone again, and its result has an effect.
-func (s *Stmt) Query(args ...Value) (*Result, error) {
+func (s *Stmt) Query(args ...value.Value) (*value.Result, error) {
 	if s.script != nil {
-		return s.QueryWithSeed(0)
+		return s.QueryWithSeed(0, func() {})
 	}
-	result := &Result{Columns: s.columns}
+	result := &value.Result{Columns: s.columns}
 	if _, err := s.run(args, result); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (s *Stmt) Query(args ...Value) (*Result, error) {
 }
 
 // run gathers the rows into result. If result is nil, it only reports whether there is one.
-func (s *Stmt) run(args []Value, result *Result) (bool, error) {
+func (s *Stmt) run(args []value.Value, result *value.Result) (bool, error) {
 	c := s.conn
 	if s.script != nil {
 		written, err := s.Query()
@@ -127,7 +127,7 @@ func (s *Stmt) run(args []Value, result *Result) (bool, error) {
 	return found && err == nil, err
 }
 
-func (s *Stmt) step(args []Value, result *Result) error {
+func (s *Stmt) step(args []value.Value, result *value.Result) error {
 	c := s.conn
 	if err := s.bindParameters(); err != nil {
 		return err
@@ -169,25 +169,25 @@ func (s *Stmt) step(args []Value, result *Result) error {
 			}
 		}
 		size += int64(len(c.packed))
-		result.Rows = append(result.Rows, Row(c.packed))
+		result.Rows = append(result.Rows, value.Row(c.packed))
 	}
 }
 
-func (s *Stmt) bind(i int32, v Value) int32 {
+func (s *Stmt) bind(i int32, v value.Value) int32 {
 	tls := s.conn.tls
 	switch v.Kind() {
-	case KindNull:
+	case value.KindNull:
 		return lib.Xsqlite3_bind_null(tls, s.handle, i)
-	case KindInteger:
+	case value.KindInteger:
 		return lib.Xsqlite3_bind_int64(tls, s.handle, i, v.Int())
-	case KindReal:
+	case value.KindReal:
 		return lib.Xsqlite3_bind_double(tls, s.handle, i, v.Float())
 	}
 	p := cString(tls, v.String())
 	if p == 0 {
 		return lib.SQLITE_NOMEM
 	}
-	if v.Kind() == KindBlob {
+	if v.Kind() == value.KindBlob {
 		return lib.Xsqlite3_bind_blob(tls, s.handle, i, p, int32(v.Size()), callback(lib.Xsqlite3_free))
 	}
 	return lib.Xsqlite3_bind_text(tls, s.handle, i, p, int32(v.Size()), callback(lib.Xsqlite3_free))
@@ -195,24 +195,24 @@ func (s *Stmt) bind(i int32, v Value) int32 {
 
 // view reads a sqlite3_value without copying, so its bytes last only until SQLite next runs.
 // It reports false if SQLite had no memory to produce them.
-func (c *Conn) view(handle uintptr) (Value, bool) {
+func (c *Conn) view(handle uintptr) (value.Value, bool) {
 	var p uintptr
-	var kind Kind
+	var kind value.Kind
 	switch lib.Xsqlite3_value_type(c.tls, handle) {
 	case lib.SQLITE_INTEGER:
-		return Integer(lib.Xsqlite3_value_int64(c.tls, handle)), true
+		return value.Integer(lib.Xsqlite3_value_int64(c.tls, handle)), true
 	case lib.SQLITE_FLOAT:
-		return Real(lib.Xsqlite3_value_double(c.tls, handle)), true
+		return value.Real(lib.Xsqlite3_value_double(c.tls, handle)), true
 	case lib.SQLITE_TEXT:
-		kind, p = KindText, lib.Xsqlite3_value_text(c.tls, handle)
+		kind, p = value.KindText, lib.Xsqlite3_value_text(c.tls, handle)
 	case lib.SQLITE_BLOB:
-		kind, p = KindBlob, lib.Xsqlite3_value_blob(c.tls, handle)
+		kind, p = value.KindBlob, lib.Xsqlite3_value_blob(c.tls, handle)
 	default:
-		return Value{}, true
+		return value.Value{}, true
 	}
 	n := lib.Xsqlite3_value_bytes(c.tls, handle)
 	if p == 0 {
-		return value.Bytes(kind, ""), n == 0 && kind == KindBlob
+		return value.Bytes(kind, ""), n == 0 && kind == value.KindBlob
 	}
 	return value.Bytes(kind, unsafe.String(at[byte](p), n)), true
 }

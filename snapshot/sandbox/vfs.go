@@ -72,9 +72,7 @@ func vfsPath(_ *libc.TLS, _, _ uintptr, size int32, out uintptr) int32 {
 
 func vfsNow(tls *libc.TLS, _, out uintptr) int32 {
 	const unixEpochInJulianMilliseconds = 210_866_760_000_000
-	c := connOf(tls)
-	c.readClock = true
-	*at[int64](out) = c.now.UnixMilli() + unixEpochInJulianMilliseconds
+	*at[int64](out) = connOf(tls).readClock().UnixMilli() + unixEpochInJulianMilliseconds
 	return lib.SQLITE_OK
 }
 

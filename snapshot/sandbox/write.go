@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"slices"
 	"unsafe"
 
 	"modernc.org/libc"
@@ -10,17 +12,26 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// script is a user's write: one statement or several, which run as one transaction and are undone.
+// script is a user's write: one statement or several, which are run and undone.
+// One without BEGIN is a single transaction. In one with BEGIN, each statement outside a transaction commits by itself.
 type script struct {
 	steps []*Stmt
+	// begins is set if the script has a BEGIN.
+	begins bool
+	// commits marks the steps after which the changes so far are committed, and alone those that no BEGIN covers.
+	commits, alone []bool
+	// enforcing says how foreign keys were set when the steps were last compiled.
+	enforcing bool
 	// tables holds the tables whose changes count, by the name under which SQLite reports them.
 	tables map[string]*writtenTable
 }
 
 // writing is what a connection keeps for users' writes.
 type writing struct {
-	// keysOff is set once a write has met a foreign key that SQLite cannot enforce.
-	keysOff bool
+	// unenforceable is set once a write has met a foreign key that SQLite cannot enforce.
+	unenforceable bool
+	// first is the connection beside which this one was opened, or nil. Keys that it cannot enforce are off here too.
+	first *Conn
 	// lost is why SQLite rolled back the caller's transaction, until the caller begins another.
 	lost *Failure
 	// again is set if the running statement of a script is to run once more.
@@ -32,19 +43,20 @@ type writing struct {
 
 func (c *Conn) newScript(sql string, steps []*Stmt) (*Stmt, error) {
 	s := &Stmt{conn: c, sql: sql, guard: &guard{}, script: &script{tables: map[string]*writtenTable{}}}
-	for _, step := range steps {
-		if step.guard.transaction {
-			step.Close()
-			continue
-		}
-		if s.script.steps = append(s.script.steps, step); len(step.columns) > len(s.columns) {
+	s.script.enforcing = !c.writing.unenforceable
+	if err := s.script.arrange(steps); err != nil {
+		return nil, err
+	}
+	kinds := c.tableKinds()
+	for _, step := range s.script.steps {
+		if len(step.columns) > len(s.columns) {
 			s.columns = step.columns
 		}
 		for _, read := range step.guard.reads {
 			note(s.guard, &s.guard.reads, read)
 		}
 		for _, write := range step.guard.writes {
-			if err := c.describeWritten(write, s.script.tables); err != nil {
+			if err := c.describeWritten(write, kinds, s.script.tables); err != nil {
 				return nil, err
 			}
 			note(s.guard, &s.guard.writes, write)
@@ -54,25 +66,64 @@ func (c *Conn) newScript(sql string, steps []*Stmt) (*Stmt, error) {
 	return s, nil
 }
 
-// EnforcesKeys reports whether users' writes are run with foreign keys on. They are, until one
-// is compiled that meets a key which SQLite cannot enforce.
-func (c *Conn) EnforcesKeys() bool { return !c.writing.keysOff }
+// arrange takes the statements of a script, and marks where BEGIN and COMMIT stood among them.
+func (s *script) arrange(statements []*Stmt) error {
+	s.begins = slices.ContainsFunc(statements, func(step *Stmt) bool { return step.guard.begins })
+	open := false
+	for _, step := range statements {
+		switch {
+		case !step.guard.transaction:
+			s.steps = append(s.steps, step)
+			s.commits = append(s.commits, s.begins && !open)
+			s.alone = append(s.alone, !open)
+			continue
+		case step.guard.begins && open:
+			return refusal(QueryFailed, "cannot start a transaction within a transaction")
+		case open && len(s.steps) > 0:
+			s.commits[len(s.steps)-1] = true
+		}
+		open = step.guard.begins
+		step.Close()
+	}
+	if open {
+		return refusal(QueryNotAllowed, "the script has a BEGIN with no COMMIT, so it is not known whether its changes are kept")
+	}
+	s.commits[len(s.steps)-1] = true
+	return nil
+}
+
+// Begins reports whether a user's write has a BEGIN.
+func (s *Stmt) Begins() bool { return s.script != nil && s.script.begins }
+
+// EnforcesKeys reports whether users' writes are run with foreign keys on. They are, unless the
+// environment turns them off or a write was compiled that meets a key which SQLite cannot enforce.
+func (c *Conn) EnforcesKeys() bool {
+	if first := c.writing.first; first != nil && !first.EnforcesKeys() {
+		return false
+	}
+	return !c.writing.unenforceable && !c.environment.keysOff
+}
+
+// recompileAll has SQLite compile every statement again when it next runs.
+func (c *Conn) recompileAll() {
+	lib.Xsqlite3_set_authorizer(c.tls, c.db, callback(authorizeAll), 0)
+}
 
 // Again has the running statement of a user's script run once more when it ends, under the same budget.
 // A function of [Conn.Define] may call it.
 func (c *Conn) Again() { c.writing.again = true }
 
 // Bound returns the value that a parameter has now.
-func (c *Conn) Bound(name string) Value { return c.bound[name] }
+func (c *Conn) Bound(name string) value.Value { return c.bound[name] }
 
 // enterWrite sets the connection up for compiling or running a user's write, and returns what undoes that.
 // SQLite reads these settings when it compiles, so the product's own statements are not affected.
 // The flag is set directly because the usual ways would have every statement compiled again.
-func (c *Conn) enterWrite(hook func(Change)) (leave func()) {
+func (c *Conn) enterWrite(enforce bool, hook func(Change)) (leave func()) {
 	db, outerHook := at[lib.Tsqlite3](c.db), c.onChange
 	flags := db.Fflags
 	db.Fflags = flags &^ lib.SQLITE_ForeignKeys
-	if !c.writing.keysOff {
+	if enforce {
 		db.Fflags |= lib.SQLITE_ForeignKeys
 	}
 	c.OnChange(hook)
@@ -99,13 +150,37 @@ func (d *dice) Uint64() uint64 {
 }
 
 // QueryWithSeed is Query with other random values for a write. Query's seed is 0.
-func (s *Stmt) QueryWithSeed(seed uint64) (*Result, error) {
+// The first steps of a script may run twice. Before each run it calls restart, so that functions of [Conn.Define] can act alike.
+func (s *Stmt) QueryWithSeed(seed uint64, restart func()) (*value.Result, error) {
 	c := s.conn
+	restart()
 	if s.script == nil {
 		return s.Query()
 	}
-	if err := c.stateLost(s); err != nil {
+	if s.script.enforcing != c.EnforcesKeys() {
+		s.script.enforcing = c.EnforcesKeys()
+		c.recompileAll()
+	}
+	result, committed, err := s.runAndUndo(seed, len(s.script.steps))
+	if err != nil || committed == 0 {
+		return result, err
+	}
+	// What stays of a refused script is what its committed steps do alone.
+	restart()
+	kept, _, err := s.runAndUndo(seed, committed)
+	if err != nil {
 		return nil, err
+	}
+	kept.Rows, kept.Effect.Refusal = nil, result.Effect.Refusal
+	return kept, nil
+}
+
+// runAndUndo runs the first steps of a script. If a refusal leaves only the work of the first
+// few of those, it returns their number, and an effect with no changes.
+func (s *Stmt) runAndUndo(seed uint64, steps int) (_ *value.Result, committed int, _ error) {
+	c := s.conn
+	if err := c.stateLost(s); err != nil {
+		return nil, 0, err
 	}
 	start, undo := "BEGIN", []string{"ROLLBACK"}
 	nested := c.InTransaction()
@@ -113,11 +188,14 @@ func (s *Stmt) QueryWithSeed(seed uint64) (*Result, error) {
 		start, undo = "SAVEPOINT cf_write", []string{"ROLLBACK TO cf_write", "RELEASE cf_write"}
 	}
 	if err := c.control(start); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	log := changeLog{conn: c, tables: s.script.tables}
-	result, err := s.perform(seed, &log)
-	if err == nil {
+	result, end, err := s.perform(seed, steps, &log)
+	if failure := AsFailure(err); failure != nil && failure.Constraint {
+		result.Rows, result.Effect.Refusal, err = nil, failure.Message, nil
+	}
+	if err == nil && end.keepsAll {
 		err = log.follow()
 	}
 	if !c.InTransaction() {
@@ -125,30 +203,33 @@ func (s *Stmt) QueryWithSeed(seed uint64) (*Result, error) {
 		if nested {
 			c.writing.lost = AsFailure(err)
 		}
-		return nil, err
+		return nil, 0, cmp.Or[error](err, failuref(QueryFailed, "the write ended its transaction"))
 	}
-	if failed := c.control(undo...); failed != nil {
-		return nil, failed
-	}
-	if failure := AsFailure(err); failure != nil && failure.Constraint {
-		result.Rows, result.Effect.Refusal, err = nil, failure.Message, nil
-	} else if err == nil {
+	err = cmp.Or(c.control(undo...), err)
+	if err == nil && end.keepsAll {
 		err = log.conclude(result.Effect)
+		end.committed = 0
 	}
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return result, nil
+	return result, end.committed, nil
 }
 
-// perform runs the statements of a script under one budget, as if on a connection that has written nothing yet.
-func (s *Stmt) perform(seed uint64, log *changeLog) (*Result, error) {
+// ending says what stays of a script's changes: all that were made, or else those of the steps that were committed.
+type ending struct {
+	keepsAll  bool
+	committed int
+}
+
+// perform runs the first steps of a script under one budget, as if on a connection that has written nothing yet.
+func (s *Stmt) perform(seed uint64, steps int, log *changeLog) (_ *value.Result, end ending, _ error) {
 	c, db := s.conn, at[lib.Tsqlite3](s.conn.db)
-	result := &Result{Columns: s.columns, Effect: &value.Effect{Tables: []value.TableEffect{}}}
+	result := &value.Result{Columns: s.columns, Effect: &value.Effect{Tables: []value.TableEffect{}}}
 	if err := c.begin(s.sql); err != nil {
-		return result, err
+		return result, end, err
 	}
-	leave, outerDice := c.enterWrite(log.record), c.dice
+	leave, outerDice := c.enterWrite(c.EnforcesKeys(), log.record), c.dice
 	lastRowID, changes, total := db.FlastRowid, db.FnChange, db.FnTotalChange
 	db.FlastRowid, db.FnChange, db.FnTotalChange = 0, 0, 0
 	c.dice = dice{PCG: *rand.NewPCG(seed, 0x5851f42d4c957f2d), fixed: seed == FixedSeed}
@@ -161,24 +242,35 @@ func (s *Stmt) perform(seed uint64, log *changeLog) (*Result, error) {
 		leave()
 		c.end()
 	}()
-	for _, step := range s.script.steps {
+	for n, step := range s.script.steps[:steps] {
 		first := len(result.Rows)
 		for c.writing.again = true; c.writing.again; {
 			c.guard, log.running, c.writing.again = step.guard, step, false
 			err := step.step(nil, result)
 			c.guard = nil
-			if lib.Xsqlite3_reset(c.tls, step.handle); err != nil {
-				return result, err
+			keepsRows := at[lib.TVdbe](step.handle).FerrorAction == lib.OE_Fail
+			lib.Xsqlite3_reset(c.tls, step.handle)
+			if err != nil {
+				// After BEGIN, an application rolls back what FAIL has kept.
+				end.keepsAll = keepsRows && s.script.alone[n] && db.FnDeferredCons == 0
+				return result, end, err
 			}
 		}
 		for i := first; i < len(result.Rows) && len(step.columns) < len(s.columns); i++ {
-			result.Rows[i] += NewRow(make([]Value, len(s.columns)-len(step.columns))...)
+			result.Rows[i] += value.NewRow(make([]value.Value, len(s.columns)-len(step.columns))...)
 		}
+		for range result.Rows[first:] {
+			result.Effect.Unordered = append(result.Effect.Unordered, len(step.guard.writes) > 0)
+		}
+		if !s.script.commits[n] {
+			continue
+		}
+		if db.FnDeferredCons > 0 {
+			return result, end, &Failure{Reason: QueryFailed, Message: "FOREIGN KEY constraint failed", Constraint: true}
+		}
+		end.committed = n + 1
 	}
-	if db.FnDeferredCons > 0 {
-		return result, &Failure{Reason: QueryFailed, Message: "FOREIGN KEY constraint failed", Constraint: true}
-	}
-	return result, nil
+	return result, ending{keepsAll: true}, nil
 }
 
 // keepTransaction is called as a statement or a trigger starts, and turns its every ROLLBACK into an

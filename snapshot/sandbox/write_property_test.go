@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Each {a|b} is a choice, and each # a small number.
@@ -50,7 +51,7 @@ func expand(t *rapid.T, pattern string) string {
 // tally counts rows, as SQL under the name of their table. The returned rows are under "returned".
 type tally map[string]int
 
-func (rows tally) add(table string, n int, values ...sandbox.Value) {
+func (rows tally) add(table string, n int, values ...value.Value) {
 	key := table
 	for _, v := range values {
 		key += " " + v.SQL()
@@ -71,15 +72,15 @@ func (rows tally) query(ctx context.Context, db *sql.DB, table string, n int, qu
 		if err := found.Scan(&cells[0], &cells[1], &cells[2]); err != nil {
 			return err
 		}
-		var values [3]sandbox.Value
+		var values [3]value.Value
 		for i, cell := range cells {
 			switch v := cell.(type) {
 			case int64:
-				values[i] = sandbox.Integer(v)
+				values[i] = value.Integer(v)
 			case float64:
-				values[i] = sandbox.Real(v)
+				values[i] = value.Real(v)
 			case string:
-				values[i] = sandbox.Text(v)
+				values[i] = value.Text(v)
 			}
 		}
 		rows.add(table, n, values[:]...)
@@ -116,7 +117,7 @@ func onPlainSQLite(t *rapid.T, setUp string, script []string) tally {
 	return rows
 }
 
-func tallyOf(result *sandbox.Result) tally {
+func tallyOf(result *value.Result) tally {
 	if result.Effect.Refusal != "" {
 		return nil
 	}
@@ -149,13 +150,13 @@ func TestAnEffectIsWhatPlainSQLiteDoes(t *testing.T) {
 			script[i] = expand(t, script[i])
 		}
 		// The second run shows that the first left nothing behind, and lost nothing that was uncommitted.
-		results, err := sandbox.Run(t.Context(), sandbox.NewImage(nil, 0), sandbox.Options{}, func(c *sandbox.Conn) (results [2]*sandbox.Result, err error) {
+		results, err := sandbox.Run(t.Context(), sandbox.NewImage(nil, 0), sandbox.Options{}, func(c *sandbox.Conn) (results [2]*value.Result, err error) {
 			for statement := range strings.SplitSeq("BEGIN;\n"+setUp, ";\n") {
 				if err := c.Exec(statement); err != nil {
 					return results, err
 				}
 			}
-			stmt, err := c.CompileWith(strings.Join(script, ";"), writes)
+			stmt, err := c.Compile(strings.Join(script, ";"), writes)
 			for i := 0; i < len(results) && err == nil; i++ {
 				results[i], err = stmt.Query()
 			}

@@ -47,7 +47,7 @@ func inClub(t *testing.T, options sandbox.Options, test func(*sandbox.Conn)) {
 
 // write runs a user's write and returns what it did, in short.
 func write(c *sandbox.Conn, sql string) string {
-	stmt, err := c.CompileWith(sql, writes)
+	stmt, err := c.Compile(sql, writes)
 	if err != nil {
 		return sandbox.AsFailure(err).Reason + ": " + err.Error()
 	}
@@ -84,7 +84,7 @@ func TestWritesReportTheirEffectAndAreUndone(t *testing.T) {
 				"[3 ] [1 3] fee +[[3 1]] team +[[3 c ]]"},
 			{"INSERT INTO fee VALUES (3, 1)", "FOREIGN KEY constraint failed"},
 			{"INSERT INTO member VALUES (3, 'y')", "FOREIGN KEY constraint failed"},
-			{"DELETE FROM member; INSERT OR FAIL INTO fee VALUES (1, 1), (1, 0)", "CHECK constraint failed: cents > 0"},
+			{"DELETE FROM member; INSERT OR FAIL INTO fee VALUES (1, 1), (1, 0)", "fee +[[1 1]] member -[[1 x]]CHECK constraint failed: cents > 0"},
 			{"UPDATE OR ROLLBACK team SET name = 'a'", "UNIQUE constraint failed: team.name"},
 			{"INSERT INTO strict_one VALUES (NULL)", "NOT NULL constraint failed: strict_one.n"},
 			{"INSERT INTO strict_one VALUES (7)", "a trigger refused the change"},
@@ -115,25 +115,25 @@ func TestWritesAdmitNothingElse(t *testing.T) {
 			"DELETE FROM docs_data", "DELETE FROM docs; DELETE FROM docs_content", "DELETE FROM sqlite_schema", "UPDATE sqlite_dbpage SET data = NULL", "SELECT random()", "SELECT total_changes()",
 		} {
 			for _, script := range []string{sql, "DELETE FROM fee; " + sql} {
-				if _, err := c.CompileWith(script, writes); err == nil {
+				if _, err := c.Compile(script, writes); err == nil {
 					t.Errorf("%s was admitted", script)
 				}
 			}
 		}
 		for _, sql := range []string{"BEGIN", "BEGIN; COMMIT", "SELECT 1; SELECT 2", "INSERT INTO fee VALUES (last_insert_rowid(), 1)"} {
-			if _, err := c.CompileWith(sql, writes); err == nil {
+			if _, err := c.Compile(sql, writes); err == nil {
 				t.Errorf("%s was admitted", sql)
 			}
 		}
-		if _, err := c.Compile("DELETE FROM fee"); err == nil || !strings.Contains(err.Error(), "set writes") {
-			t.Errorf("without writes: %v", err)
+		if _, err := c.Compile("DELETE FROM fee", sandbox.Allow{}); err == nil || !strings.Contains(err.Error(), "writes is not set") {
+			t.Errorf("without writes: got %v, want an error that names that option", err)
 		}
 	})
 }
 
 func TestWritesKnowTheirReach(t *testing.T) {
 	inClub(t, sandbox.Options{}, func(c *sandbox.Conn) {
-		stmt, err := c.CompileWith("INSERT INTO teams VALUES ('c'); UPDATE team SET id = 7; DELETE FROM boxes", writes)
+		stmt, err := c.Compile("INSERT INTO teams VALUES ('c'); UPDATE team SET id = 7; DELETE FROM boxes", writes)
 		if err != nil {
 			t.Error(err)
 			return
@@ -150,7 +150,7 @@ func TestWritesKnowTheirReach(t *testing.T) {
 
 func TestABadlyDeclaredKeyTurnsEnforcementOff(t *testing.T) {
 	inClub(t, sandbox.Options{}, func(c *sandbox.Conn) {
-		orphan, _ := c.CompileWith("INSERT INTO member VALUES (3, 'y')", writes)
+		orphan, _ := c.Compile("INSERT INTO member VALUES (3, 'y')", writes)
 		if write(c, "DELETE FROM nowhere"); !c.EnforcesKeys() {
 			t.Error("a misspelled table turned enforcement off")
 		}
@@ -190,7 +190,7 @@ func BenchmarkWrite(b *testing.B) {
 				return false, err
 			}
 		}
-		stmt, err := c.CompileWith("DELETE FROM team WHERE id = 1", writes)
+		stmt, err := c.Compile("DELETE FROM team WHERE id = 1", writes)
 		for err == nil && b.Loop() {
 			_, err = stmt.Query()
 		}

@@ -3,6 +3,9 @@ package sandbox
 import (
 	"slices"
 	"strings"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // writtenTable says how the changes of one table are read.
@@ -24,19 +27,27 @@ type writtenTable struct {
 var rowShadows = []string{"_content", "_docsize", "_rowid"}
 
 // describeWritten adds the table that a write changes to tables, or says why it may not be changed.
-func (c *Conn) describeWritten(write Write, tables map[string]*writtenTable) error {
+func (c *Conn) describeWritten(write Write, kinds map[string]tableKind, tables map[string]*writtenTable) error {
 	name := write.Table
 	if t := tables[name]; t != nil && t.name == name && !t.virtual {
 		return nil
 	}
-	kind, withoutRowID, err := c.tableKind(name)
+	kind, found := kinds[schema.Fold(name)]
+	shadow, err := c.isShadow(name, kinds)
 	switch {
-	case err != nil, kind == "view":
+	case err != nil, kind.view:
 		return err
-	case kind != "table" && kind != "virtual":
+	case !found || shadow || name == "sqlite_master":
 		return refusal(QueryNotAllowed, "%s is one of SQLite's own tables, which no write may change", name)
 	case tables[name] == nil:
-		if err := c.describeTable(&writtenTable{name: name, withoutRowID: withoutRowID, virtual: kind == "virtual"}, tables); err != nil {
+		t := &writtenTable{name: name, withoutRowID: kind.withoutRowID, virtual: kind.virtual}
+		tables[name] = t
+		if t.virtual {
+			err = c.describeVirtual(t, kinds, tables)
+		} else {
+			err = c.describeColumns(t)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -46,34 +57,36 @@ func (c *Conn) describeWritten(write Write, tables map[string]*writtenTable) err
 	return nil
 }
 
-func (c *Conn) describeTable(t *writtenTable, tables map[string]*writtenTable) error {
-	if tables[t.name] = t; t.virtual {
-		return c.describeVirtual(t, tables)
-	}
-	columns, err := c.Query("SELECT cid, name, pk FROM pragma_table_xinfo(?) WHERE hidden = 0", Text(t.name))
+func (c *Conn) describeColumns(t *writtenTable) error {
+	columns, err := c.Query("PRAGMA main.table_xinfo(" + schema.Quote(t.name) + ")")
 	if err != nil {
 		return err
 	}
-	for i, row := range columns.Rows {
+	for place, row := range columns.Rows {
 		column := row.Values()
-		t.places, t.columns = append(t.places, int(column[0].Int())), append(t.columns, column[1].String())
-		if column[2].Int() > 0 {
-			t.key = append(t.key, i)
+		name, inKey, hidden := column[1].String(), column[5].Int() > 0, column[6].Int() != 0
+		if hidden {
+			continue
 		}
+		if inKey {
+			t.key = append(t.key, len(t.columns))
+		}
+		t.places, t.columns = append(t.places, place), append(t.columns, name)
 	}
 	return nil
 }
 
-func (c *Conn) describeVirtual(t *writtenTable, tables map[string]*writtenTable) error {
+func (c *Conn) describeVirtual(t *writtenTable, kinds map[string]tableKind, tables map[string]*writtenTable) error {
 	for _, suffix := range rowShadows {
-		kind, _, err := c.tableKind(t.name + suffix)
+		shadow, err := c.isShadow(t.name+suffix, kinds)
 		if err != nil {
 			return err
 		}
-		if kind != "shadow" {
+		if !shadow {
 			continue
 		}
-		if t.fetch, err = c.Prepare(`SELECT rowid AS rowid, * FROM main."` + strings.ReplaceAll(t.name, `"`, `""`) + `" WHERE rowid = ?`); err == nil {
+		t.fetch, err = c.Prepare(`SELECT rowid AS rowid, * FROM main."` + strings.ReplaceAll(t.name, `"`, `""`) + `" WHERE rowid = ?`)
+		if err == nil {
 			tables[t.name+suffix], t.columns, t.key, t.indexOnly = t, t.fetch.columns, []int{0}, suffix == "_docsize"
 		}
 		return err
@@ -81,26 +94,26 @@ func (c *Conn) describeVirtual(t *writtenTable, tables map[string]*writtenTable)
 	return nil
 }
 
-// tableKind returns table, view, virtual or shadow, and "" if there is no such table. SQLite knows a
-// shadow by its name alone, but the user's own docs_content may be the external content of docs.
-func (c *Conn) tableKind(name string) (kind string, withoutRowID bool, err error) {
-	found, err := c.Query(`SELECT iif(l.type = 'shadow' AND l.name LIKE '%content' AND sql NOT GLOB '*(id INTEGER PRIMARY KEY, c[0-9]*', 'table', l.type), wr
-		FROM pragma_table_list(?1) AS l, sqlite_schema AS s WHERE schema = 'main' AND s.name = l.name AND s.type IN ('table', 'view')`, Text(name))
-	if err != nil || len(found.Rows) == 0 {
-		return "", false, err
+// isShadow reports whether a table belongs to a virtual one. SQLite goes by the name alone,
+// but the user's own docs_content may be the external content of docs.
+func (c *Conn) isShadow(name string, kinds map[string]tableKind) (bool, error) {
+	folded := schema.Fold(name)
+	if !kinds[folded].shadow || !strings.HasSuffix(folded, "content") {
+		return kinds[folded].shadow, nil
 	}
-	row := found.Rows[0].Values()
-	return row[0].String(), row[1].Int() != 0, nil
+	found, err := c.Query(`SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE
+		AND sql GLOB '*(id INTEGER PRIMARY KEY, c[0-9]*'`, value.Text(name))
+	return err == nil && len(found.Rows) > 0, err
 }
 
 // visible returns the columns of a changed row that count. A virtual table's are fetched later.
-func (t *writtenTable) visible(row []Value, rowID int64) []Value {
+func (t *writtenTable) visible(row []value.Value, rowID int64) []value.Value {
 	switch {
 	case row == nil:
 		return nil
 	case t.fetch != nil:
-		row = make([]Value, len(t.columns))
-		row[0] = Integer(rowID)
+		row = make([]value.Value, len(t.columns))
+		row[0] = value.Integer(rowID)
 	case len(row) > len(t.places):
 		for i, place := range t.places {
 			row[i] = row[place]
@@ -110,29 +123,17 @@ func (t *writtenTable) visible(row []Value, rowID int64) []Value {
 	return row
 }
 
-// keyOf packs the primary key of a row, or the whole row if there is none.
-func (t *writtenTable) keyOf(row []Value) Row {
-	if len(t.key) == 0 {
-		return NewRow(row...)
-	}
-	var packed []byte
-	for _, i := range t.key {
-		packed = row[i].Pack(packed)
-	}
-	return Row(packed)
-}
-
 // identity tells a stored row from all others.
-func (t *writtenTable) identity(row []Value, rowID int64) Value {
+func (t *writtenTable) identity(row []value.Value, rowID int64) value.Value {
 	if t.withoutRowID {
-		return Text(string(t.keyOf(row)))
+		return value.Text(string(value.KeyOf(row, t.key)))
 	}
-	return Integer(rowID)
+	return value.Integer(rowID)
 }
 
 // fill reads the columns of a virtual table's row, as they are now, unless they are known. The row may be nil.
-func (t *writtenTable) fill(row []Value) error {
-	if row == nil || slices.ContainsFunc(row[1:], func(v Value) bool { return !v.IsNull() }) {
+func (t *writtenTable) fill(row []value.Value) error {
+	if row == nil || slices.ContainsFunc(row[1:], func(v value.Value) bool { return !v.IsNull() }) {
 		return nil
 	}
 	found, err := t.fetch.Query(row[0])

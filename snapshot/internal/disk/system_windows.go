@@ -31,7 +31,8 @@ func Stat(path string) (Stamp, error) {
 		_, _, written, changed windows.Filetime
 		_                      uint64
 	}
-	if err := windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))); err != nil {
+	if err := windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo,
+		(*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))); err != nil {
 		return fail(err)
 	}
 	return Stamp{

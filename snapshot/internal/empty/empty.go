@@ -13,6 +13,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Small pages make each of a search's thousands of transactions cheap.
@@ -30,21 +31,21 @@ var encodings = map[string]uint32{"UTF-8": 1, "UTF-16le": 2, "UTF-16be": 3}
 
 // An object is a row of sqlite_schema.
 type object struct {
-	kind, name, table, sql sandbox.Value
+	kind, name, table, sql value.Value
 	root                   int64
 	virtual                bool
 }
 
 // Like returns an empty database with the objects of an image, which s describes.
 func Like(ctx context.Context, image *sandbox.Image, s *schema.Schema) (*sandbox.Image, error) {
-	listed, err := sandbox.Run(ctx, image, sandbox.Options{}, func(conn *sandbox.Conn) (*sandbox.Result, error) {
+	listed, err := sandbox.Run(ctx, image, sandbox.Options{}, func(conn *sandbox.Conn) (*value.Result, error) {
 		return conn.Query("SELECT type, name, tbl_name, sql, rootpage FROM sqlite_schema ORDER BY rowid")
 	})
 	if err != nil {
 		return nil, err
 	}
 	file, err := write(ctx, nil, func(conn *sandbox.Conn) error {
-		return execAll(conn, "PRAGMA page_size = "+sandbox.Integer(pageSize).SQL(), "PRAGMA user_version = 0")
+		return execAll(conn, "PRAGMA page_size = "+value.Integer(pageSize).SQL(), "PRAGMA user_version = 0")
 	})
 	if err != nil {
 		return nil, err
@@ -91,7 +92,8 @@ func define(conn *sandbox.Conn, objects []object) error {
 			continue
 		}
 		// Only its shadow tables are kept, and they do not depend on the tokenizer, which may be missing.
-		if err := conn.Exec(tokenizerOption.ReplaceAllString(o.sql.String(), "${1}tokenize = ascii")); err != nil && sandbox.AsFailure(err) == nil {
+		if err := conn.Exec(tokenizerOption.ReplaceAllString(o.sql.String(), "${1}tokenize = ascii")); err != nil &&
+			sandbox.AsFailure(err) == nil {
 			return err
 		}
 	}
@@ -103,7 +105,7 @@ func define(conn *sandbox.Conn, objects []object) error {
 		return err
 	}
 	for _, o := range objects {
-		if err := insert.Exec(o.kind, o.name, o.table, sandbox.Integer(o.root), o.sql); err != nil {
+		if err := insert.Exec(o.kind, o.name, o.table, value.Integer(o.root), o.sql); err != nil {
 			return err
 		}
 	}

@@ -46,10 +46,12 @@ func (f *finder) guard(t *schema.Table, d syntax.Definition, call syntax.Invocat
 		}
 	}
 	table, covered := schema.Quote(t.Name), ""
-	if d.Where != "" && !slices.ContainsFunc(d.Calls, func(c syntax.Invocation) bool { return lacksFunction(c) && strings.Contains(d.Where, c.SQL) }) {
+	if d.Where != "" && !slices.ContainsFunc(d.Calls, func(c syntax.Invocation) bool {
+		return lacksFunction(c) && strings.Contains(d.Where, c.SQL)
+	}) {
 		rivals = append(rivals, "("+d.Where+")")
-		if !t.WithoutRowID && t.Column("_rowid_") == nil {
-			covered = fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE %s AND (%s)) AND ", table, same("_rowid_"), d.Where)
+		if rowID := t.RowIDName(); rowID != "" {
+			covered = fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE %s AND (%s)) AND ", table, same(rowID), d.Where)
 		}
 	}
 	for _, event := range []string{"INSERT", "UPDATE" + watched(t, d)} {

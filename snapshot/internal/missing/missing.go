@@ -86,7 +86,9 @@ func (f *finder) add(d syntax.Definition, names []sandbox.Name, triggers []strin
 
 // trigger lets one that can neither refuse a row nor write anything visible run without its functions.
 func (f *finder) trigger(d syntax.Definition) {
-	idle := !d.Raises && !slices.ContainsFunc(d.Writes, func(w syntax.TriggerWrite) bool { return !slices.Contains(f.feeders[w.Table], d.Name) })
+	idle := !d.Raises && !slices.ContainsFunc(d.Writes, func(w syntax.TriggerWrite) bool {
+		return !slices.Contains(f.feeders[w.Table], d.Name)
+	})
 	// An aggregate of no rows has a value without being called.
 	aggregate := slices.ContainsFunc(d.Calls, func(call syntax.Invocation) bool { return call.OverRows && lacksFunction(call) })
 	if idle || !aggregate {
@@ -149,12 +151,5 @@ func isRowID(t *schema.Table, words string) bool {
 	if !found {
 		name, found = strings.CutPrefix(words, "old . ")
 	}
-	if !found || t == nil || t.View || t.WithoutRowID {
-		return false
-	}
-	column := t.Column(name)
-	if column == nil {
-		return name == "rowid" || name == "_rowid_" || name == "oid"
-	}
-	return column.PrimaryKey && len(t.PrimaryKey) == 1 && schema.Fold(column.Type) == "integer"
+	return found && t != nil && t.NamesRowID(name)
 }

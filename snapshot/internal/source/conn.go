@@ -89,7 +89,8 @@ func (c *conn) header() (header [headerBytes]byte, err error) {
 func (c *conn) logHeader() (header [logHeaderBytes]byte) {
 	file, methods := c.file()
 	share := *(*func(*libc.TLS, uintptr, int32, int32, int32, uintptr) int32)(unsafe.Pointer(&methods.FxShmMap))
-	if rc := share(c.tls, file, 0, logRegionBytes, 0, c.scratch); rc != sqlite3.SQLITE_OK && rc != sqlite3.SQLITE_READONLY || c.pointer() == 0 {
+	rc := share(c.tls, file, 0, logRegionBytes, 0, c.scratch)
+	if rc != sqlite3.SQLITE_OK && rc != sqlite3.SQLITE_READONLY || c.pointer() == 0 {
 		return header
 	}
 	return *(*[logHeaderBytes]byte)(unsafe.Pointer(c.pointer()))

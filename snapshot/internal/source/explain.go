@@ -24,7 +24,8 @@ func (f File) explain(err error) error {
 		return verb.Errorf(snapshotTimeout, "database_path %q is locked by another connection, which did not let go in time", f.Name).
 			WithHint("Commit or close the program that is writing it, and try again.")
 	case disk.Full(err), errors.Is(err, result(sqlite3.SQLITE_IOERR_WRITE)):
-		return verb.Errorf(verb.StorageError, "cannot copy database_path %q: the disk is full, or the copy is past a limit on file size", f.Name).
+		return verb.Errorf(verb.StorageError,
+			"cannot copy database_path %q: the disk is full, or the copy is past a limit on file size", f.Name).
 			WithHint("Free as much space as the database takes, in the state root for a task and in the temporary folder otherwise.")
 	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
 		return verb.Errorf(notADatabase, "database_path %q is a damaged SQLite file: truncated or corrupt", f.Name).
@@ -32,7 +33,7 @@ func (f File) explain(err error) error {
 	case code == sqlite3.SQLITE_CANTOPEN, errors.Is(err, fs.ErrPermission):
 		return f.unreadable()
 	case code != 0:
-		err = result(code)
+		return verb.Errorf(verb.StorageError, "copy database_path %q: %v", f.Name, result(code))
 	}
 	return fmt.Errorf("copy database_path %q: %w", f.Name, err)
 }

@@ -59,7 +59,8 @@ func offer(folder string, files []string) string {
 		if HasScriptName(file) && filepath.Dir(file) != "." {
 			path = filepath.Dir(path)
 		}
-		if name := fmt.Sprintf("%q", path); (looksLikeDatabase(file) || HasScriptName(file)) && len(names) < 5 && !slices.Contains(names, name) {
+		name := fmt.Sprintf("%q", path)
+		if (looksLikeDatabase(file) || HasScriptName(file)) && len(names) < 5 && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

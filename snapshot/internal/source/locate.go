@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -96,12 +97,18 @@ func HasScriptName(path string) bool { return strings.EqualFold(filepath.Ext(pat
 
 // IsSchema reports whether the file is a SQL script or a folder, and so has to be run instead of copied.
 func (f File) IsSchema() bool {
-	return f.Folder || (HasScriptName(f.Name) || HasScriptName(f.Path)) && !IsDatabase(f.Path)
+	return f.Folder || (hasSchemaName(f.Name) || hasSchemaName(f.Path)) && !IsDatabase(f.Path)
+}
+
+// hasSchemaName is also true of SQLDelight's files, and of the schemas that Room exports.
+func hasSchemaName(path string) bool {
+	return slices.Contains([]string{".sql", ".sq", ".sqm", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // NoMigrations refuses a folder that holds none, and names what it does hold.
 func (f File) NoMigrations() error {
-	return verb.Errorf(notADatabase, "database_path %q is a folder with no migrations or .sql files", f.Name).WithHint(offer(f.Name, filesUnder(f.Path)))
+	return verb.Errorf(notADatabase, "database_path %q is a folder with no migrations or .sql files", f.Name).
+		WithHint(offer(f.Name, filesUnder(f.Path)))
 }
 
 // Holds reports whether an existing path is a folder or lies under it, however the two are spelled.
