@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // bareCore is a grouped core with bare columns. If it has a min() or a max(), SQLite takes
@@ -17,17 +17,20 @@ import (
 type bareCore struct {
 	core              *syntax.Core
 	columns, extremes []*syntax.Expr
+	// follows is set if the core reads a sorted subquery, whose first row in each group feeds the columns.
+	follows bool
 }
 
 // anchor adds a last min() or max(), which decides the row that the bare columns come from.
 // Its argument sorts first as the query's own extreme does, and then by the given keys.
-func (b bareCore) anchor(q *syntax.Query, way Way) []syntax.Edit {
+func (b bareCore) anchor(q *syntax.Query, how Resolution) []syntax.Edit {
+	way := how.Inner
 	function, own := "max", "NULL"
 	if len(b.extremes) > 0 {
 		extreme := b.extremes[int(way)%len(b.extremes)]
 		function, own = extreme.Name, q.Text(extreme.Args[0].Span)
 	}
-	var keys []string
+	keys := how.borrowed.asRanks(b.core)
 	for _, e := range b.columns {
 		keys = append(keys, reference(e))
 	}
@@ -38,7 +41,8 @@ func (b bareCore) anchor(q *syntax.Query, way Way) []syntax.Edit {
 		keys = []string{"cf_unwanted(" + strings.Join(b.plainOutputs(q), ", ") + ")"}
 	}
 	// hex() gives a text's bytes in the database's encoding, which is how SQLite sorts it.
-	test := fmt.Sprintf(" typeof(%s(cf_rank(%t, %t, %s, hex(%[4]s), %s))) <> '' ", function, function == "max", way != Down, own, strings.Join(keys, ", "))
+	ranked := fmt.Sprintf("cf_rank(%t, %t, %s, hex(%[3]s), %s)", function == "max", way != Down, own, strings.Join(keys, ", "))
+	test := fmt.Sprintf(" typeof(%s(%s)) <> '' ", function, ranked)
 	if having := b.core.Having; having != nil {
 		return []syntax.Edit{syntax.Insert(having.Outer.Pos, " ("), syntax.Insert(having.Outer.End, ") AND"+test)}
 	}
@@ -66,7 +70,7 @@ func spansRows(r *syntax.Result) bool {
 }
 
 // rank is cf_rank(isMax, leastFirst, extreme, extreme in hex, keys...).
-func rank(arguments []sandbox.Value) string {
+func rank(arguments []value.Value) string {
 	const fixed = 4
 	if len(arguments) < fixed {
 		return ""
@@ -76,7 +80,7 @@ func rank(arguments []sandbox.Value) string {
 	switch {
 	case extreme.IsNull() && !isMax:
 		key = []byte{0xff} // min() passes over NULL too.
-	case extreme.Kind() >= sandbox.KindText:
+	case extreme.Kind() >= value.KindText:
 		key = append(append([]byte{byte(extreme.Kind())}, arguments[3].String()...), 0)
 	default:
 		key = sortable(nil, extreme)
@@ -92,7 +96,7 @@ func rank(arguments []sandbox.Value) string {
 }
 
 // sortable appends bytes that sort as the value does.
-func sortable(key []byte, v sandbox.Value) []byte {
+func sortable(key []byte, v value.Value) []byte {
 	if !v.IsNumber() {
 		return append(append(append(key, byte(v.Kind())), v.String()...), 0)
 	}
@@ -103,7 +107,7 @@ func sortable(key []byte, v sandbox.Value) []byte {
 	} else {
 		bits |= sign
 	}
-	if v.Kind() == sandbox.KindInteger {
+	if v.Kind() == value.KindInteger {
 		whole = v.Int()
 	}
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(append(key, 1), bits), uint64(whole)^sign)
@@ -112,35 +116,38 @@ func sortable(key []byte, v sandbox.Value) []byte {
 // Toward runs the query with its bare columns taken, wherever they can be, from rows that give
 // the wanted result. Stuck reports a group that has no such row, which rules that result out.
 // The result is nil unless the bare columns of the outermost core are the only inner choice.
-func (q *Query) Toward(wanted []sandbox.Row) (result *sandbox.Result, stuck bool, err error) {
-	if len(q.bare) != 1 || len(q.cuts)+len(q.calls) > 0 || q.shuffle || q.bare[0].core != q.query.Root.Cores[0] || q.Variabilities() == nil {
+func (q *Query) Toward(wanted []value.Row) (result *value.Result, stuck bool, err error) {
+	if len(q.bare) != 1 || len(q.sortings)+len(q.shuffled)+len(q.calls)+len(q.merges) > 0 || q.shuffle {
 		return nil, false, nil
 	}
 	b := q.bare[0]
+	if b.core != q.query.Root.Cores[0] || q.Variabilities() == nil {
+		return nil, false, nil
+	}
 	exact := len(b.extremes) < 2 && q.query.Root.Limit == nil
-	plain := func(values []sandbox.Value) sandbox.Row {
+	plain := func(values []value.Value) value.Row {
 		for i, r := range b.core.Outputs {
 			switch v := values[i]; {
 			case spansRows(r):
-				values[i] = sandbox.Value{}
-			case v.Kind() == sandbox.KindReal && v.Float() == float64(v.Int()):
-				values[i], exact = sandbox.Integer(v.Int()), false
-			case v.Kind() == sandbox.KindReal:
+				values[i] = value.Value{}
+			case v.Kind() == value.KindReal && v.Float() == float64(v.Int()):
+				values[i], exact = value.Integer(v.Int()), false
+			case v.Kind() == value.KindReal:
 				exact = false // Only the caller knows the tolerance.
 			}
 		}
-		return sandbox.NewRow(values...)
+		return value.NewRow(values...)
 	}
-	known := map[sandbox.Row]bool{}
+	known := map[value.Row]bool{}
 	for _, row := range wanted {
 		known[plain(row.Values())] = true
 	}
-	q.conn.Define("cf_unwanted", func(values []sandbox.Value) string {
+	q.conn.Define("cf_unwanted", func(values []value.Value) string {
 		return fmt.Sprint(len(values) != len(b.core.Outputs) || !known[plain(values)])
 	})
-	if result, err = q.Run(Spelling{Inner: steered, Strict: true}); err != nil {
+	if result, err = q.Run(Resolution{Inner: steered, Strict: true}); err != nil {
 		return nil, false, err
 	}
-	stuck = slices.ContainsFunc(result.Rows, func(row sandbox.Row) bool { return !known[plain(row.Values())] })
+	stuck = slices.ContainsFunc(result.Rows, func(row value.Row) bool { return !known[plain(row.Values())] })
 	return result, stuck && exact, nil
 }

@@ -3,6 +3,8 @@ package choice
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
@@ -11,7 +13,7 @@ func (p *plan) findBare(c *syntax.Core) {
 	if !c.Grouped() {
 		return
 	}
-	fixed, keys, seen := syntax.Sound.Fix(c, c.GroupBy), syntax.NewExprSet(c.GroupBy...), syntax.NewExprSet()
+	fixed, keys, seen := facts.Sound.Fix(c, c.GroupBy), syntax.NewExprSet(c.GroupBy...), syntax.NewExprSet()
 	p.groupKeys[c] = keys
 	var columns []*syntax.Expr
 	var visit func(e *syntax.Expr) bool
@@ -40,12 +42,17 @@ func (p *plan) findBare(c *syntax.Core) {
 			term.Expr.Walk(visit)
 		}
 	}
-	extremes := slices.DeleteFunc(slices.Clone(c.Aggregates), func(e *syntax.Expr) bool { return e.Name != "min" && e.Name != "max" })
+	extremes := slices.DeleteFunc(slices.Clone(c.Aggregates), func(e *syntax.Expr) bool { return !e.Is(function.Extreme) })
+	leader, input := p.leader(c)
 	switch {
 	case len(columns) == 0:
+	case len(extremes) == 0 && input == sortedOrder && leader.Select != nil:
+		if p.openInput(c, c.GroupBy, columns) {
+			p.bare = append(p.bare, bareCore{core: c, columns: columns, follows: true})
+		}
 	case slices.ContainsFunc(extremes, func(e *syntax.Expr) bool { return e.Filter != nil || e.Has(collates) }):
 		p.shuffle = true
 	default:
-		p.bare = append(p.bare, bareCore{c, columns, extremes})
+		p.bare = append(p.bare, bareCore{core: c, columns: columns, extremes: extremes})
 	}
 }

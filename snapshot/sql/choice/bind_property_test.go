@@ -8,7 +8,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
@@ -36,9 +35,9 @@ func TestBindingAgreesWithWritingTheValueIn(t *testing.T) {
 		rapid.Just(value.Value{}), rapid.Map(rapid.Int64Range(-2, 7), value.Integer), rapid.Map(rapid.Int64(), value.Integer),
 		rapid.Map(rapid.Float64Range(-8, 8), value.Real), rapid.Map(rapid.StringOfN(rapid.RuneFrom([]rune("ax1%_'\"\né?:")), 0, 3, -1), value.Text),
 		rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 2), value.Blob))
-	observe := func(sql string, parameters value.Parameters) []sandbox.Row {
-		rows, err := withBound(t, shelf, sql, parameters, func(q *choice.Query) ([]sandbox.Row, error) {
-			result, err := q.Run(choice.Spelling{})
+	observe := func(sql string, parameters value.Parameters) []value.Row {
+		rows, err := withBound(t, shelf, sql, parameters, func(q *choice.Query) ([]value.Row, error) {
+			result, err := q.Run(choice.Resolution{})
 			if err != nil {
 				return nil, err
 			}

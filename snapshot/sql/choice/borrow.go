@@ -1,12 +1,14 @@
 package choice
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // tieBreaker is a way to order rows that another query uses.
@@ -19,15 +21,15 @@ type sortColumn struct {
 
 // Borrowing yields answers of the query with its ties broken as the other query may break them:
 // by the columns that the other sorts by or takes an extreme of, and by the primary keys.
-func (q *Query) Borrowing(other *Query) iter.Seq2[*sandbox.Result, error] {
+func (q *Query) Borrowing(other *Query) iter.Seq2[*value.Result, error] {
 	const most = 12
-	return func(yield func(*sandbox.Result, error) bool) {
-		if len(q.cuts)+len(q.calls) == 0 {
+	return func(yield func(*value.Result, error) bool) {
+		if !q.Outer && len(q.sortings)+len(q.calls)+len(q.bare) == 0 {
 			return
 		}
 		breakers := other.tieBreakers()
 		for i := range breakers[:min(len(breakers), most)] {
-			if !yield(q.Run(Spelling{Inner: Up, Outer: Up, Strict: true, borrowed: &breakers[i]})) {
+			if !yield(q.Run(Resolution{Inner: Up, Outer: Up, Strict: true, borrowed: &breakers[i]})) {
 				return
 			}
 		}
@@ -54,9 +56,10 @@ func (p *plan) tieBreakers() []tieBreaker {
 		addTerms(s.OrderBy...)
 	}
 	for _, e := range p.query.Exprs {
-		if addTerms(e.OrderBy...); e.Window != nil {
+		addTerms(e.OrderBy...)
+		if e.Window != nil {
 			addTerms(e.Window.OrderBy...)
-		} else if e.Aggregate && (e.Name == "min" || e.Name == "max") {
+		} else if e.Aggregate && e.Is(function.Extreme) {
 			addTerms(&syntax.Term{Expr: e.Args[0], Desc: e.Name == "max"})
 		}
 	}
@@ -74,20 +77,59 @@ func (p *plan) tieBreakers() []tieBreaker {
 	return breakers
 }
 
-// in returns the sort terms, each followed by a comma, that the tie-breaker has in a core. It may be nil.
-func (b *tieBreaker) in(c *syntax.Core) string {
-	if b == nil || c.Grouped() || c.Distinct || len(c.Select.Cores) > 1 {
+// ofResult is ofInput for the rows that a core gives, which have the columns of its sources unless it merges them.
+func (b *tieBreaker) ofResult(c *syntax.Core) string {
+	if c.Grouped() || c.Distinct {
+		return ""
+	}
+	return b.ofInput(c)
+}
+
+// ofInput returns the tie-breaker, which may be nil, as sort terms for the rows that a core meets. Each is followed by a comma.
+func (b *tieBreaker) ofInput(c *syntax.Core) string {
+	if b == nil {
 		return ""
 	}
 	terms := ""
 	for _, key := range *b {
-		if i := slices.IndexFunc(c.From, func(s *syntax.Source) bool { return s.Table == key.column.Table }); i >= 0 {
-			terms += schema.Quote(c.From[i].Name) + "." + schema.Quote(key.column.Name)
-			if key.desc {
-				terms += " DESC"
-			}
-			terms += ", "
+		switch name := nameIn(c, key.column); {
+		case name == "":
+		case key.desc:
+			terms += name + " DESC, "
+		default:
+			terms += name + ", "
 		}
 	}
 	return terms
+}
+
+// asRanks is ofInput for a function's arguments, which have no direction of their own.
+func (b *tieBreaker) asRanks(c *syntax.Core) []string {
+	if b == nil {
+		return nil
+	}
+	var ranks []string
+	for _, key := range *b {
+		if name := nameIn(c, key.column); name != "" {
+			ranks = append(ranks, fmt.Sprintf("cf_rank(true, %t, NULL, '', %s)", key.desc, name))
+		}
+	}
+	return ranks
+}
+
+// nameIn returns the name by which a core can read a table's column, or "".
+func nameIn(c *syntax.Core, column *schema.Column) string {
+	for _, s := range c.From {
+		if s.Table == column.Table {
+			return reference(&syntax.Expr{Source: s, Name: column.Name})
+		}
+		if s.Select == nil {
+			continue
+		}
+		place := slices.IndexFunc(s.Select.Cores[0].Outputs, func(r *syntax.Result) bool { return r.Expr.Origin().Column == column })
+		if names := s.ColumnNames(); place >= 0 && place < len(names) && names[place] != "" && (s.Name != "" || len(c.From) == 1) {
+			return reference(&syntax.Expr{Source: s, Name: names[place]})
+		}
+	}
+	return ""
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
-	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
@@ -34,12 +33,12 @@ func withBound[T any](tb testing.TB, setUp, sql string, parameters value.Paramet
 				return zero, err
 			}
 		}
-		s, err := schema.Read(c)
+		s, err := sandbox.ReadSchema(c)
 		if err != nil {
 			return zero, err
 		}
 		c.Bind(parameters)
-		q, err := choice.CompileWith(c, sql, s, choice.Options{Writes: true})
+		q, err := choice.Compile(c, sql, s, choice.Options{Writes: true})
 		if err != nil {
 			return zero, err
 		}
@@ -47,8 +46,8 @@ func withBound[T any](tb testing.TB, setUp, sql string, parameters value.Paramet
 	})
 }
 
-// distinct spells out each different answer, with its rows sorted.
-func distinct(answers []*sandbox.Result) string {
+// distinct writes out each different answer, with its rows sorted.
+func distinct(answers []*value.Result) string {
 	var texts []string
 	for _, answer := range answers {
 		var rows []string
@@ -85,15 +84,24 @@ func TestAnswersAreListed(t *testing.T) {
 		"SELECT group_concat(a.v) FROM t a, t b":                                 "",
 		"SELECT k, v FROM t UNION SELECT 0, word FROM t ORDER BY 1 DESC LIMIT 1": "",
 	} {
-		answers, err := with(t, shelf, sql, func(q *choice.Query) ([]*sandbox.Result, error) { return q.Answers(200) })
+		answers, err := with(t, shelf, sql, func(q *choice.Query) (answers []*value.Result, err error) {
+			all, err := q.Answers(200, func(answer *value.Result) bool {
+				answers = append(answers, answer)
+				return true
+			})
+			if !all {
+				return nil, err
+			}
+			return answers, nil
+		})
 		if got := distinct(answers); err != nil || got != want {
 			t.Errorf("%s: got %q (%v), want %q", sql, got, err, want)
 		}
 	}
 }
 
-// A respelling that changed the meaning would add an answer here, or fail to compile.
-func TestRespellingsKeepTheMeaning(t *testing.T) {
+// A rewrite that changed the meaning would add an answer here, or fail to compile.
+func TestRewritesKeepTheMeaning(t *testing.T) {
 	const whole = "SELECT total(id) OVER (ORDER BY k ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING EXCLUDE "
 	for sql, want := range map[string]string{
 		whole + "GROUP) FROM t":       "6.0,6.0,9.0,9.0,9.0",
@@ -108,9 +116,9 @@ func TestRespellingsKeepTheMeaning(t *testing.T) {
 		"WITH t AS (SELECT * FROM main.t WHERE k = 1) SELECT DISTINCT word FROM t":                      "X | x",
 		"DELETE FROM one; INSERT INTO one (v) SELECT DISTINCT word FROM t WHERE k = 1 RETURNING v":      "X | x",
 	} {
-		answers, err := with(t, shelf, sql, func(q *choice.Query) (answers []*sandbox.Result, err error) {
+		answers, err := with(t, shelf, sql, func(q *choice.Query) (answers []*value.Result, err error) {
 			for _, way := range append([]choice.Way{choice.Natural, choice.Up, choice.Down}, slices.Repeat([]choice.Way{choice.Random}, 30)...) {
-				answer, err := q.Run(choice.Spelling{Inner: way, Outer: way, Strict: true})
+				answer, err := q.Run(choice.Resolution{Inner: way, Outer: way, Strict: true})
 				if err != nil {
 					return nil, err
 				}
@@ -159,7 +167,7 @@ func TestRandomMayNotChooseRows(t *testing.T) {
 		"DELETE FROM t WHERE id = (SELECT id FROM t ORDER BY random() LIMIT 1)",
 		"DELETE FROM t WHERE id <= (SELECT abs(random()) % 5)",
 	} {
-		_, err := with(t, shelf, sql, func(q *choice.Query) (*sandbox.Result, error) { return q.Run(choice.Spelling{}) })
+		_, err := with(t, shelf, sql, func(q *choice.Query) (*value.Result, error) { return q.Run(choice.Resolution{}) })
 		if failure := sandbox.AsFailure(err); failure == nil || failure.Reason != sandbox.Nondeterministic {
 			t.Errorf("%s: got %v", sql, err)
 		}
@@ -174,7 +182,7 @@ func numbered(format, separator string, n int) string {
 	return strings.Join(parts, separator)
 }
 
-// Each statement is compiled, analysed and respelled at two sizes, ten times apart.
+// Each statement is compiled, analysed and rewritten at two sizes, ten times apart.
 func BenchmarkAnalysis(b *testing.B) {
 	for _, n := range []int{190, 1900} {
 		columns := numbered("c%d", ", ", n)
@@ -192,11 +200,11 @@ func BenchmarkAnalysis(b *testing.B) {
 							return false, err
 						}
 					}
-					s, err := schema.Read(c)
+					s, err := sandbox.ReadSchema(c)
 					for err == nil && b.Loop() {
 						var q *choice.Query
-						if q, err = choice.CompileWith(c, sql, s, choice.Options{Writes: true}); err == nil {
-							_, err = q.Run(choice.Spelling{Inner: choice.Up, Outer: choice.Up})
+						if q, err = choice.Compile(c, sql, s, choice.Options{Writes: true}); err == nil {
+							_, err = q.Run(choice.Resolution{Inner: choice.Up, Outer: choice.Up})
 							q.Stmt.Close()
 						}
 					}

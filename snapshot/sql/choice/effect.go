@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// observe runs a spelling, and marks in a write's effect the values that SQLite was free to choose.
-func (q *Query) observe(stmt *sandbox.Stmt, how Spelling) (*sandbox.Result, error) {
+// observe runs a resolution, and marks in a write's effect the values that SQLite was free to choose.
+func (q *Query) observe(stmt *sandbox.Stmt, how Resolution) (*value.Result, error) {
 	result, err := q.execute(stmt, how, 0)
-	if err != nil || result.Effect == nil || result.Effect.Refusal != "" {
+	if err != nil || result.Effect == nil || result.Effect.Refusal != "" && len(result.Effect.Histories) == 0 {
 		return result, err
 	}
 	if err := q.annotate(result.Effect); err != nil {
@@ -28,9 +29,11 @@ func (q *Query) observe(stmt *sandbox.Stmt, how Spelling) (*sandbox.Result, erro
 		err = q.annotate(fixed.Effect)
 	}
 	for seed := uint64(1); err == nil && result.Effect.Fixed == nil && seed <= reseeds; seed++ {
-		var other *sandbox.Result
+		var other *value.Result
 		if other, err = q.execute(stmt, how, seed); err == nil && !markRandom(result, other) {
-			err = &sandbox.Failure{Reason: sandbox.Nondeterministic, Message: "random values decide which rows the write changes, so its effect is no evidence"}
+			err = &sandbox.Failure{
+				Reason: sandbox.Nondeterministic, Message: "random values decide which rows the write changes, so its effect is no evidence",
+			}
 		}
 	}
 	if err != nil {
@@ -45,7 +48,7 @@ func (p *plan) admitRandom() error {
 		return nil
 	}
 	for _, e := range p.query.Exprs {
-		if e.Kind == syntax.Call && (e.Name == "random" || e.Name == "randomblob") && e.Clause != syntax.InResult {
+		if e.Is(function.Random) && e.Clause != syntax.InResult {
 			return &sandbox.Failure{
 				Reason: sandbox.Nondeterministic, Compile: true,
 				Message: "the write calls " + e.Name + "() to choose its rows, so its effect is no evidence",
@@ -56,14 +59,14 @@ func (p *plan) admitRandom() error {
 }
 
 // markRandom marks the columns in which a run with another seed differs. It reports false if more than values do.
-func markRandom(result, other *sandbox.Result) bool {
+func markRandom(result, other *value.Result) bool {
 	effect := result.Effect
 	alike := slices.EqualFunc(effect.Histories, other.Effect.Histories, func(a, b value.History) bool {
 		return a.Table == b.Table && slices.EqualFunc(a.Rows, b.Rows, func(x, y value.RowHistory) bool {
 			return (x.Before == nil) == (y.Before == nil) && (x.After == nil) == (y.After == nil)
 		})
 	})
-	if !alike || other.Effect.Refusal != "" || len(result.Rows) != len(other.Rows) {
+	if !alike || (other.Effect.Refusal == "") != (effect.Refusal == "") || len(result.Rows) != len(other.Rows) {
 		return false
 	}
 	for i := range effect.Histories {
@@ -78,7 +81,7 @@ func markRandom(result, other *sandbox.Result) bool {
 	return true
 }
 
-func markDiffering(marks *[]bool, a, b []sandbox.Value) {
+func markDiffering(marks *[]bool, a, b []value.Value) {
 	for i := range a {
 		if a[i] != b[i] {
 			if *marks == nil {

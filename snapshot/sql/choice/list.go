@@ -4,30 +4,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// Answers runs the query once for every way in which its choices can fall on this state, so an answer
-// may come more than once. It returns nil if there are more ways than most, or they cannot be listed.
-func (q *Query) Answers(most int) ([]*sandbox.Result, error) {
-	compound := func(s *syntax.Select) bool { return len(s.Cores) > 1 } // It sorts only by its own columns.
-	if q.Opaque || q.shuffle || q.Outer && compound(q.query.Root) || slices.ContainsFunc(q.cuts, compound) ||
-		slices.ContainsFunc(q.bare, func(b bareCore) bool { return len(b.extremes) > 1 }) {
-		return nil, nil
+// Answers runs the query once for every way in which its choices can fall on this state, so an answer may
+// come more than once, until visit returns false. It reports whether it went through them all, which
+// it does not if there are more ways than most, or they cannot be listed.
+func (q *Query) Answers(most int, visit func(*value.Result) bool) (all bool, err error) {
+	if q.Opaque || slices.ContainsFunc(q.bare, func(b bareCore) bool { return len(b.extremes) > 1 }) {
+		return false, nil
 	}
 	q.list = listing{most: most}
-	var answers []*sandbox.Result
-	for more := true; more; more = q.list.advance() {
-		answer, err := q.Run(Spelling{Inner: listed, Outer: listed, Strict: true})
-		if err != nil || q.list.tooMany || len(answers) == most {
-			return nil, err
+	for range most {
+		answer, err := q.Run(Resolution{Inner: listed, Outer: listed, Strict: true})
+		if err != nil || q.list.tooMany || !visit(answer) {
+			return false, err
 		}
-		answers = append(answers, answer)
+		if !q.list.advance() {
+			return true, nil
+		}
 	}
-	return answers, nil
+	return false, nil
 }
+
+// ListsAll reports whether Answers can miss no answer. Another order of the stored rows shows only those of one plan.
+func (p *plan) ListsAll() bool { return !p.shuffle && len(p.shuffled)+len(p.merges) == 0 }
 
 // listing walks through all the sequences of decisions that a run can make, like an odometer.
 // Which decisions come up may depend on the earlier ones.
@@ -37,7 +40,7 @@ type listing struct {
 	made, ways, most int
 	tooMany          bool
 	// tied holds the sort keys that this run has given out, in order, for each set of tied rows.
-	tied map[sandbox.Row][]string
+	tied map[value.Row][]string
 }
 
 type decision struct{ taken, options int }
@@ -73,22 +76,22 @@ func (l *listing) advance() bool {
 
 // key is cf_listed_key(site, firstOnly, peers...). It decides where a row goes among the rows
 // before it that have the same peers, and returns a sort key that puts it there.
-func (l *listing) key(arguments []sandbox.Value) string {
+func (l *listing) key(arguments []value.Value) string {
 	if len(arguments) < 2 || l.tooMany {
 		return ""
 	}
 	// Whatever a collation or a comparison of numbers may tie must be taken together.
 	for i, v := range arguments {
 		if v.IsNumber() {
-			arguments[i] = sandbox.Real(v.Float() + 0) // This also turns -0 into 0.
-		} else if v.Kind() == sandbox.KindText {
-			arguments[i] = sandbox.Text(schema.Fold(strings.TrimRight(v.String(), " ")))
+			arguments[i] = value.Real(v.Float() + 0) // This also turns -0 into 0.
+		} else if v.Kind() == value.KindText {
+			arguments[i] = value.Text(schema.Fold(strings.TrimRight(v.String(), " ")))
 		}
 	}
 	if l.tied == nil {
-		l.tied = map[sandbox.Row][]string{}
+		l.tied = map[value.Row][]string{}
 	}
-	peers := sandbox.NewRow(arguments...)
+	peers := value.NewRow(arguments...)
 	keys, place := l.tied[peers], 0
 	if firstOnly := arguments[1].Int() != 0; firstOnly {
 		place = len(keys) * l.decide(min(2, len(keys)+1))
@@ -141,5 +144,5 @@ func keepsFirst(s *syntax.Select) bool {
 	if s.Limit == nil {
 		return s.Role == syntax.RoleScalar
 	}
-	return s.Limit.Offset == nil && (s.Role == syntax.RoleScalar || s.Limit.Count.Value == sandbox.Integer(1))
+	return s.Limit.Offset == nil && (s.Role == syntax.RoleScalar || s.Limit.Count.Value == value.Integer(1))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
@@ -51,7 +52,7 @@ func computes(e *syntax.Expr) bool {
 	case e.Kind == syntax.Subquery:
 		return e.Select.Cores[0].Outputs[0].Expr.Has(computes)
 	case e.Kind == syntax.Call:
-		return slices.Contains([]string{"sum", "total", "avg"}, e.Name)
+		return e.Is(function.Sums)
 	}
 	return e.Kind == syntax.Binary && slices.Contains([]string{"+", "-", "*", "/"}, e.Op)
 }

@@ -1,120 +1,185 @@
 package choice
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// annotate says which rows SQLite may have numbered, which columns hold keys, and whether order counts.
+// FixesKeys reports whether the statement may say which new row gets which rowid: it gives them, or sorts the rows.
+func (p *plan) FixesKeys() bool {
+	return len(p.keysInOrder) > 0 || p.inserts(func(w *syntax.Write) bool { return numbering(w, nil) != facts.Always })
+}
+
+// LeavesKeysOpen reports whether the statement may have rows numbered in an order that it leaves open.
+func (p *plan) LeavesKeysOpen() bool {
+	return p.inserts(func(w *syntax.Write) bool {
+		return !p.keysInOrder[w.Target.Table] && w.Input != nil && !w.Input.Cores[0].Values && numbering(w, nil) != facts.Never
+	})
+}
+
+// inserts reports whether an INSERT into a table with an INTEGER PRIMARY KEY passes a test.
+func (p *plan) inserts(test func(*syntax.Write) bool) bool {
+	return p.query != nil && slices.ContainsFunc(p.query.Writes, func(w *syntax.Write) bool {
+		return w.Kind == syntax.InsertRows && w.Target.Table != nil && w.Target.Table.RowID != nil && test(w)
+	})
+}
+
+// annotate says which rows SQLite has numbered, and where the values come from.
 func (q *Query) annotate(effect *value.Effect) error {
-	effect.Ordered = q.ordered
 	for i := range effect.Histories {
 		h := &effect.Histories[i]
-		if q.query != nil {
-			h.Links = q.linksOf(h)
-		}
-		if !slices.ContainsFunc(h.Rows, func(r value.RowHistory) bool { return r.Before == nil && !r.RowID.IsNull() }) {
+		t := q.schema.Table(h.Table)
+		if t == nil {
 			continue
 		}
-		left := q.leavesRowIDs(h.Table)
-		if h.Numbered = left != never; left == sometimes {
-			// SQLite numbers a row above all others, so a lower number was given.
-			highest, err := q.conn.Query("SELECT max(_rowid_) FROM main." + schema.Quote(h.Table))
-			if err != nil {
-				return err
-			}
-			h.GivenUpTo = highest.Rows[0].Values()[0]
+		h.Origins, h.KeysInOrder = q.originsOf(t, h), q.keysInOrder[t]
+		if err := q.markNumbered(t, h); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (q *Query) linksOf(h *value.History) []string {
-	t := q.query.Schema.Table(h.Table)
-	if links, known := q.links[h.Table]; known || t == nil {
-		return links
+func isNew(row value.RowHistory) bool { return row.Before == nil && !row.RowID.IsNull() }
+
+func (q *Query) markNumbered(t *schema.Table, h *value.History) error {
+	if !slices.ContainsFunc(h.Rows, isNew) || t.RowID == nil && !t.Virtual && !q.mayReadRowID(t) {
+		return nil
 	}
-	links := make([]string, len(h.Columns))
-	if h.Key >= 0 {
-		links[h.Key] = h.Table
-	}
-	for _, k := range t.ForeignKeys {
-		if i := slices.Index(h.Columns, k.Columns[0].Name); i >= 0 && len(k.Columns) == 1 && slices.Equal(k.ParentColumns, k.Parent.PrimaryKey) {
-			links[i] = k.Parent.Name
+	often := q.numberingOf(t)
+	next := map[int64]bool{}
+	if often == facts.Sometimes {
+		var err error
+		if next, err = q.firstNumbers(t, h); err != nil {
+			return err
 		}
 	}
-	if q.links == nil {
-		q.links = map[string][]string{}
+	for i, row := range h.Rows {
+		if isNew(row) {
+			// A given key that is the very one which SQLite would choose cannot be told from it.
+			h.Rows[i].Numbered = often == facts.Always || next[row.RowID.Int()]
+			next[row.RowID.Int()+1] = often == facts.Sometimes
+		}
 	}
-	q.links[h.Table] = links
-	return links
+	return nil
 }
 
-// frequency is how often something holds, as far as a statement's text and parameters tell.
-type frequency int
+// mayReadRowID reports whether the statement, or one of a table's triggers, may see a rowid that no column holds.
+func (q *Query) mayReadRowID(t *schema.Table) bool {
+	if q.query == nil {
+		return true
+	}
+	return slices.ContainsFunc(append([]string{q.query.SQL}, t.Triggers...), func(sql string) bool {
+		names, _ := syntax.Words(sql)
+		return slices.ContainsFunc(names, func(name string) bool { return schema.IsRowIDName(name) || name == "last_insert_rowid" })
+	})
+}
 
-const (
-	never frequency = iota
-	sometimes
-	always
-)
+// firstNumbers returns the rowids that SQLite may have chosen for the first new row of a table.
+func (q *Query) firstNumbers(t *schema.Table, h *value.History) (map[int64]bool, error) {
+	deleted := map[int64]bool{}
+	if slices.ContainsFunc(q.Stmt.Writes(), func(w sandbox.Write) bool { return w.Table == t.Name && w.Verb == "DELETE" }) {
+		for _, row := range h.Rows {
+			deleted[row.RowID.Int()] = deleted[row.RowID.Int()] || row.After == nil
+		}
+	}
+	if t.RowIDName() == "" {
+		return map[int64]bool{}, nil
+	}
+	highest, err := q.conn.Query(fmt.Sprintf("SELECT %s FROM main.%s ORDER BY 1 DESC LIMIT %d",
+		t.RowIDName(), schema.Quote(t.Name), len(deleted)+1))
+	if err != nil {
+		return nil, err
+	}
+	next, emptied := map[int64]bool{}, true
+	for i := 0; emptied && i < len(highest.Rows); i++ {
+		rowID := highest.Rows[i].Values()[0].Int()
+		next[rowID+1], emptied = true, deleted[rowID]
+	}
+	next[1] = next[1] || emptied
+	if !strings.Contains(schema.Fold(t.SQL), "autoincrement") {
+		return next, nil
+	}
+	// The word may stand in a comment, and then there may be no such table.
+	counters, err := q.conn.Query("SELECT name, seq FROM sqlite_sequence")
+	if failure := sandbox.AsFailure(err); failure != nil && failure.Reason == sandbox.QueryFailed {
+		return next, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, row := range counters.Rows {
+		if counter := row.Values(); counter[0].String() == t.Name {
+			next[counter[1].Int()+1] = true
+		}
+	}
+	return next, nil
+}
 
-// leavesRowIDs tells how often SQLite numbers the rows of the INSERT that leaves it the most of a table's.
-func (q *Query) leavesRowIDs(table string) frequency {
-	byTrigger := func(w sandbox.Write) bool { return w.Table == table && w.Verb == "INSERT" && w.Trigger != "" }
+// numberingOf tells how often SQLite numbers the rows that the statement adds to a table.
+func (q *Query) numberingOf(t *schema.Table) facts.Frequency {
+	byTrigger := func(w sandbox.Write) bool { return w.Table == t.Name && w.Verb == "INSERT" && w.Trigger != "" }
 	if q.query == nil || slices.ContainsFunc(q.Stmt.Writes(), byTrigger) {
-		return always
+		return facts.Sometimes
 	}
-	most := never
+	var each []facts.Frequency
 	for _, w := range q.query.Writes {
-		if t := w.Target.Table; w.Kind != syntax.InsertRows || t == nil || t.Name != table {
-			continue
+		if w.Kind == syntax.InsertRows && w.Target.Table == t {
+			each = append(each, numbering(w, q.conn.Bound))
 		}
-		place := slices.IndexFunc(w.Inserted, isRowID)
-		if place < 0 {
-			return always
+	}
+	return overall(each)
+}
+
+// numbering tells how often an INSERT leaves the rowid to SQLite. Bound gives the parameters, and may be nil.
+func numbering(w *syntax.Write, bound func(name string) value.Value) facts.Frequency {
+	place := slices.IndexFunc(w.Inserted, func(a *syntax.Assignment) bool { return w.Target.Table.NamesRowID(a.Name) })
+	if place < 0 || w.Input == nil {
+		return facts.Always
+	}
+	var each []facts.Frequency
+	for _, e := range valuesAt(w, place) {
+		switch {
+		case e == nil, e.Kind == syntax.Parameter && bound == nil:
+			return facts.Sometimes
+		default:
+			each = append(each, facts.NullFrequency(e, bound))
 		}
-		for _, c := range w.Input.Cores {
-			if len(c.Outputs) != len(w.Inserted) {
-				return always // A star stands for columns that are not known.
-			}
-			most = max(most, q.isNull(c.Outputs[place].Expr))
-			for _, row := range c.Rows {
-				most = max(most, q.isNull(row[place]))
+	}
+	return overall(each)
+}
+
+// valuesAt returns what each arm and row of an INSERT gives one of its columns. An entry is nil behind a star that is not known.
+func valuesAt(w *syntax.Write, place int) []*syntax.Expr {
+	var values []*syntax.Expr
+	for _, c := range w.Input.Cores {
+		switch {
+		case len(c.Outputs) != len(w.Inserted):
+			values = append(values, nil)
+		case !c.Values:
+			values = append(values, c.Outputs[place].Expr)
+		}
+		for _, row := range c.Rows {
+			if place < len(row) {
+				values = append(values, row[place])
 			}
 		}
 	}
-	return most
+	return values
 }
 
-func isRowID(a *syntax.Assignment) bool {
-	c := a.Column // A name that no column has is one of the rowid's.
-	return c == nil || c.PrimaryKey && len(c.Table.PrimaryKey) == 1 && schema.Fold(c.Type) == "integer"
-}
-
-func (q *Query) isNull(e *syntax.Expr) frequency {
-	switch e = e.Unaliased(); {
-	case e.Kind == syntax.Literal && e.Value.IsNull(), e.Kind == syntax.Parameter && q.conn.Bound(e.Name).IsNull():
-		return always
-	case e.Kind == syntax.Column:
-		outer := func(s *syntax.Source) bool { return s.Join > syntax.InnerJoin }
-		if e.Column != nil && e.Column.NotNull && !slices.ContainsFunc(e.Source.Core.From, outer) {
-			return never
-		}
-		return sometimes
-	case e.Kind == syntax.Call && (e.Name == "coalesce" || e.Name == "ifnull"):
-		least := always
-		for _, x := range e.Args {
-			least = min(least, q.isNull(x))
-		}
-		return least
-	case e.Kind == syntax.Subquery, e.Kind == syntax.Case, e.Kind == syntax.Call && e.Name == "nullif",
-		slices.ContainsFunc(e.Args, func(x *syntax.Expr) bool { return q.isNull(x) != never }):
-		return sometimes
+func overall(each []facts.Frequency) facts.Frequency {
+	if len(each) == 0 {
+		return facts.Never
 	}
-	return never
+	if slices.Min(each) != slices.Max(each) {
+		return facts.Sometimes
+	}
+	return each[0]
 }

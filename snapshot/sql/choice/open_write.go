@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-// openWrite is an UPDATE or a DELETE with a choice that no ORDER BY can steer. Its respelling first
+// openWrite is an UPDATE or a DELETE with a choice that no ORDER BY can steer. Its rewrite first
 // lists the rows that the write would meet, and then writes them as [turns] decides.
 type openWrite struct {
 	*syntax.Write
@@ -24,43 +25,59 @@ type openWrite struct {
 	byRowID bool
 }
 
-// findInWrites notes the open writes, and returns the selects whose order may matter to a script.
-func (p *plan) findInWrites(ordered bool) map[*syntax.Select]bool {
-	q, selects := p.query, map[*syntax.Select]bool{}
-	returning := slices.DeleteFunc(slices.Clone(q.Statements), func(s *syntax.Select) bool {
-		return s.Cores[0].Write != nil && len(s.Cores[0].Write.Returning) == 0
-	})
-	if p.ordered = ordered && len(q.Writes) > 0 && len(returning) == 1 && returning[0].Cores[0].Write == nil; p.ordered {
-		selects[returning[0]] = true
+// findInWrites notes the open writes, and the selects whose order may matter to a script.
+func (p *plan) findInWrites(options Options) {
+	q := p.query
+	for _, s := range q.Statements {
+		if options.Ordered && len(q.Writes) > 0 && s.Cores[0].Write == nil {
+			p.openOrder(s, nil)
+		}
 	}
 	// Written row by row, a statement would leave another count behind.
 	counts := slices.ContainsFunc(q.Exprs, func(e *syntax.Expr) bool { return e.Kind == syntax.Call && e.Name == "changes" })
 	for _, w := range q.Writes {
-		t := w.Target.Table
-		switch {
+		switch t := w.Target.Table; {
 		case t == nil:
 		case w.Kind == syntax.InsertRows:
-			resolves := w.Conflict == "IGNORE" || w.Conflict == "REPLACE" || len(w.Upserts) > 0 || strings.Contains(schema.Fold(t.SQL), "conflict")
-			if w.Input != nil && (resolves || t.HasTriggers || len(q.Statements) > 1) {
-				selects[w.Input] = true
-			}
+			p.findInInsert(w, options.KeysInOrder)
 		case !t.View:
-			o := openWrite{Write: w, identity: identityOf(w.Target), matchKeys: p.matchKeys(w), inOrder: !counts && p.orderMatters(w)}
-			for _, a := range w.Set {
-				o.orderKeys = append(o.orderKeys, schema.Quote(w.Target.Name)+"."+schema.Quote(a.Name))
-			}
-			o.byRowID = len(w.Core().From) == 1 && !t.WithoutRowID && !slices.ContainsFunc(p.assignedParts(w), func(e *syntax.Expr) bool { return e.Select != nil })
-			if o.inOrder || len(o.matchKeys) > 0 {
-				p.openWrites = append(p.openWrites, o)
-			}
+			p.findInChange(w, !counts && p.orderMatters(w))
 		}
 	}
-	return selects
+}
+
+func (p *plan) findInInsert(w *syntax.Write, keysInOrder bool) {
+	t := w.Target.Table
+	if w.Input == nil {
+		return
+	}
+	numbersInOrder := t.RowID != nil && (keysInOrder || p.orderOf(w.Input) == sortedOrder) && numbering(w, nil) != facts.Never
+	if numbersInOrder {
+		p.keysInOrder[t] = true
+	}
+	resolves := slices.Contains([]string{"IGNORE", "REPLACE", "FAIL"}, w.Conflict) || len(w.Upserts) > 0
+	if numbersInOrder || resolves || strings.Contains(schema.Fold(t.SQL), "conflict") || t.HasTriggers() || len(p.query.Statements) > 1 {
+		p.openOrder(w.Input, nil)
+	}
+}
+
+// findInChange looks at an UPDATE or a DELETE.
+func (p *plan) findInChange(w *syntax.Write, inOrder bool) {
+	o := openWrite{Write: w, identity: identityOf(w.Target), matchKeys: p.matchKeys(w), inOrder: inOrder}
+	if !inOrder && len(o.matchKeys) == 0 {
+		return
+	}
+	for _, a := range w.Set {
+		o.orderKeys = append(o.orderKeys, schema.Quote(w.Target.Name)+"."+schema.Quote(a.Name))
+	}
+	readsRows := slices.ContainsFunc(p.assignedParts(w), func(e *syntax.Expr) bool { return e.Select != nil })
+	o.byRowID = len(w.Core().From) == 1 && !w.Target.Table.WithoutRowID && !readsRows
+	p.openWrites = append(p.openWrites, o)
 }
 
 func identityOf(s *syntax.Source) []string {
-	names := []string{"_rowid_"}
-	if s.Table.WithoutRowID {
+	names := []string{s.Table.RowIDName()}
+	if names[0] == "" {
 		names = schema.Names(s.Table.PrimaryKey)
 	}
 	for i, name := range names {
@@ -84,7 +101,7 @@ func (p *plan) matchKeys(w *syntax.Write) []string {
 		return nil
 	}
 	var keys []string
-	fixed, seen := syntax.Sound.Fix(c, nil, w.Target), syntax.NewExprSet()
+	fixed, seen := facts.Sound.Fix(c, nil, w.Target), syntax.NewExprSet()
 	for _, e := range p.assignedParts(w) {
 		if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == c && !fixed.Has(e) && seen.Add(e) {
 			keys = append(keys, reference(e))
@@ -106,14 +123,15 @@ func (p *plan) orderMatters(w *syntax.Write) bool {
 		})
 	}
 	// Such a key is checked at the end of a statement, so writing row by row would invent refusals.
-	if syntax.Sound.Fix(w.Core(), nil).Sources[w.Target] || selfKey("NO ACTION") {
+	if facts.Sound.Fix(w.Core(), nil).Sources[w.Target] || selfKey("NO ACTION") {
 		return false
 	}
 	rereads := func(e *syntax.Expr) bool {
 		return e.Source != nil && e.Source.Table == t && e.Source.Core.Select.Correlated && assigns(w, []*schema.Column{e.Column})
 	}
-	return len(t.Guards) > 0 || selfKey("RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT") ||
-		slices.ContainsFunc(t.Keys, func(key []*schema.Column) bool { return assigns(w, key) }) || slices.ContainsFunc(p.assignedParts(w), rereads)
+	return len(t.Guards()) > 0 || selfKey("RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT") ||
+		slices.ContainsFunc(t.Keys, func(key []*schema.Column) bool { return assigns(w, key) }) ||
+		slices.ContainsFunc(p.assignedParts(w), rereads)
 }
 
 // assigns reports whether an UPDATE may change one of the columns.
@@ -123,13 +141,13 @@ func assigns(w *syntax.Write, columns []*schema.Column) bool {
 	})
 }
 
-// movedBy reports whether a spelling changes the write. An order of rows is only imitated, so it takes a strict one.
-func (w openWrite) movedBy(how Spelling) bool {
+// movedBy reports whether a resolution changes the write. An order of rows is only imitated, so it takes a strict one.
+func (w openWrite) movedBy(how Resolution) bool {
 	return how.Inner != Natural && (how.Strict || len(w.matchKeys) > 0)
 }
 
-// spell returns the script that stands for the write, with the edits applied in both of its statements.
-func (w openWrite) spell(q *syntax.Query, site int, how Spelling, edits []syntax.Edit) string {
+// rewrite returns the script that stands for the write, with the edits applied in both of its statements.
+func (w openWrite) rewrite(q *syntax.Query, site int, how Resolution, edits []syntax.Edit) string {
 	c := w.Core()
 	text := func(pos, end int) string { return q.Edited(syntax.Span{Pos: pos, End: end}, edits...) }
 	from, condition, with := "main."+schema.Quote(w.Target.TableName)+" AS "+schema.Quote(w.Target.Name), "1", text(w.Pos, c.Pos)
@@ -146,7 +164,8 @@ func (w openWrite) spell(q *syntax.Query, site int, how Spelling, edits []syntax
 	for i := 0; how.Inner == steered && i < len(w.Set); i++ {
 		met = append(met, text(w.Set[i].Expr.Outer.Pos, w.Set[i].Expr.Outer.End))
 	}
-	listing := fmt.Sprintf("%s SELECT 1 WHERE (SELECT count(cf_meet(%d, %s)) FROM %s WHERE %s) < 0", with, site, strings.Join(met, ", "), from, condition)
+	listing := fmt.Sprintf("%s SELECT 1 WHERE (SELECT count(cf_meet(%d, %s)) FROM %s WHERE %s) < 0",
+		with, site, strings.Join(met, ", "), from, condition)
 	due := fmt.Sprintf("cf_due(%d, (SELECT cf_turn(%[1]d)), %s)", site, strings.Join(row, ", "))
 	// Without FROM the rows are known, and an earlier turn may have changed what the condition reads.
 	if len(c.From) > 1 {

@@ -1,16 +1,20 @@
-// Package choice finds what SQL leaves open in a query, and respells the query so that those
+// Package choice finds what SQL leaves open in a query, and rewrites the query so that those
 // choices fall another way: the order of tied rows, the rows that a LIMIT or a scalar subquery
-// keeps, the row behind a bare column, and the order inside group_concat or a window, the order in
-// which a write meets its rows, and the row that feeds an UPDATE ... FROM.
+// keeps, the row behind a bare column, the order inside group_concat or a window, which of 'a' and
+// 'A' stands for both, the order in which a write meets its rows, and the row that feeds an UPDATE ... FROM.
 //
-// Every answer of a respelled query is an answer that the original may give. Only a strict
-// respelling of a write's row order, which imitates it row by row, may have others too.
+// An order that SQLite keeps and programs rely on is no choice: that of a sorted subquery, of the arms
+// of UNION ALL, of VALUES, of a recursion and of json_each. Only the ties within it are.
+//
+// Every answer of a rewritten query is an answer that the original may give. Only a strict
+// rewrite of a write's row order, which imitates it row by row, may have others too.
 package choice
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -21,60 +25,143 @@ type plan struct {
 	Outer, Inner bool
 	// Opaque is set if the query does not parse and may have choices that nobody can list.
 	Opaque bool
-	// Folds is set if a set operator merges texts that differ in case or padding. No respelling
-	// can choose which of them stays.
-	Folds bool
 
 	query *syntax.Query
-	cuts  []*syntax.Select
-	bare  []bareCore
-	calls []*syntax.Expr
-	// shuffle is set for choices that only another order of the stored rows can move.
-	shuffle bool
+	// cuts are the selects of which it is open which rows are kept, but for an Outer one.
+	cuts     []*syntax.Select
+	sortings []sorting
+	bare     []bareCore
+	// calls are the concatenations and windows whose rows may come in any order, but for their own sort terms.
+	// Those in followers take them in a kept order that has ties.
+	calls, followers []*syntax.Expr
+	// merges are the compounds that may keep either of 'a' and 'A'.
+	merges []*syntax.Select
+	// shuffle is set for choices that only another order of all stored rows can move. Without it, only
+	// the sources in shuffled are read in another order. Those in innerLoops stay inside the sources before them.
+	shuffle              bool
+	shuffled, innerLoops map[*syntax.Source]bool
 	// openWrites are the UPDATEs and DELETEs that have a choice of their own.
 	openWrites []openWrite
-	// ordered is set for a script whose rows come from one SELECT, in an order that counts.
-	ordered   bool
+	// keysInOrder holds the tables in which it counts which new row gets which automatic key.
+	keysInOrder map[*schema.Table]bool
+
 	groupKeys map[*syntax.Core]syntax.ExprSet
+	// windows holds the window calls of each core, and unsorted those of its calls that take every row as it comes.
+	windows, unsorted map[*syntax.Core][]*syntax.Expr
+	// orders and opened hold what orderOf and openOrder have found.
+	orders map[*syntax.Select]order
+	opened map[*syntax.Select]bool
 }
 
-func analyze(sql string, s *schema.Schema, ordered bool) plan {
-	p := plan{groupKeys: map[*syntax.Core]syntax.ExprSet{}}
+func analyze(sql string, s *schema.Schema, options Options) plan {
 	q, err := syntax.Parse(sql, s)
 	if err != nil {
-		p.Opaque = true
-		return p
+		return plan{Opaque: true}
 	}
-	q = q.Inlined()
-	p.query = q
-	outermost := q.Root
-	if len(q.Writes) > 0 {
-		outermost = nil // Every choice of a script is an inner one.
+	p := plan{
+		query:       q.Inlined(),
+		shuffled:    map[*syntax.Source]bool{},
+		innerLoops:  map[*syntax.Source]bool{},
+		keysInOrder: map[*schema.Table]bool{},
+		groupKeys:   map[*syntax.Core]syntax.ExprSet{},
+		windows:     map[*syntax.Core][]*syntax.Expr{},
+		unsorted:    map[*syntax.Core][]*syntax.Expr{},
+		orders:      map[*syntax.Select]order{},
+		opened:      map[*syntax.Select]bool{},
 	}
-	p.Outer = outermost != nil && (ordered || outermost.Limit != nil) && !settled(outermost)
-	for _, c := range q.Cores {
+	for _, e := range p.query.Exprs {
+		if e.Window != nil {
+			p.windows[e.Core] = append(p.windows[e.Core], e)
+		}
+	}
+	for _, c := range p.query.Cores {
 		p.findBare(c)
 	}
-	for _, e := range q.Exprs {
-		if e.Kind == syntax.Call && (concatenates(e) || countsPeersApart(e)) {
-			p.calls = append(p.calls, e)
+	p.findInCalls()
+	p.findInWrites(options)
+	p.findInSelects(options.Ordered)
+	p.findMerges()
+	p.Inner = p.open(true) || len(p.openWrites) > 0
+	return p
+}
+
+func (p *plan) findInCalls() {
+	for _, e := range p.query.Exprs {
+		if e.Window != nil && (concatenates(e) || e.Is(function.PicksFromFrame) || e.Window.Frame == "ROWS" && excludesPeers(e.Window)) {
+			p.shuffle = true
 		}
-		p.shuffle = p.shuffle || e.Window != nil && (concatenates(e) || picksValue(e) || e.Window.Frame == "ROWS" && excludesPeers(e.Window))
+		if !concatenates(e) && !countsPeersApart(e) {
+			continue
+		}
+		if !p.takesKeptOrder(e) {
+			p.calls = append(p.calls, e)
+			if takesEveryRow(e) {
+				p.unsorted[e.Core] = append(p.unsorted[e.Core], e)
+			}
+			continue
+		}
+		keys, read := e.Core.GroupBy, e.Args
+		if e.Window != nil {
+			keys, _ = windowKeys(e.Window)
+			read = outputs(e.Core, nil)
+		}
+		if p.openInput(e.Core, keys, read) {
+			p.followers = append(p.followers, e)
+		}
 	}
-	orderMatters := p.findInWrites(ordered)
-	for _, s := range q.Selects {
+}
+
+// findInSelects notes the selects that keep only some of their rows, and the order of the result.
+func (p *plan) findInSelects(ordered bool) {
+	root := p.query.Root
+	if len(p.query.Writes) > 0 {
+		root = nil // Every choice of a script is an inner one.
+	}
+	for _, s := range p.query.Selects {
 		cut := s.Limit != nil && s.Role != syntax.RoleExists || s.Role == syntax.RoleScalar
-		handsOnOrder := len(s.OrderBy) > 0 && (p.Outer || len(p.calls)+len(orderMatters) > 0)
-		if s != outermost && (cut || handsOnOrder || orderMatters[s]) && !settled(s) {
+		p.shuffle = p.shuffle || (cut || ordered) && sortsByUnselected(s)
+		if s != root && cut && p.openOrder(s, nil) {
 			p.cuts = append(p.cuts, s)
 		}
-		p.Folds = p.Folds || slices.ContainsFunc(s.Ops, func(op syntax.SetOp) bool { return op.Op != "UNION ALL" }) &&
-			slices.ContainsFunc(s.Cores, returnsCollated)
-		p.shuffle = p.shuffle || (cut || ordered) && sortsByUnselected(s)
 	}
-	p.shuffle = p.shuffle || mergesByCollation(q)
-	p.Inner = p.shuffle || len(p.cuts)+len(p.bare)+len(p.calls)+len(p.openWrites) > 0
-	return p
+	switch {
+	case root == nil, !ordered && root.Limit == nil:
+	case len(root.OrderBy) > 0, p.orderOf(root) == noOrder:
+		p.Outer = !settled(root)
+	default:
+		others := len(p.sortings)
+		if p.openOrder(root, nil) && root.Limit != nil {
+			p.cuts = append(p.cuts, root)
+		}
+		for i := others; i < len(p.sortings); i++ {
+			p.sortings[i].strictOnly = root.Limit == nil && len(p.sortings[i].of.OrderBy) == 0
+		}
+	}
+}
+
+// findMerges notes where 'a' and 'A' may become one row, spelled either way.
+func (p *plan) findMerges() {
+	for _, c := range p.query.Cores {
+		p.shuffle = p.shuffle || (c.Distinct || c.Grouped()) && returnsCollated(c)
+	}
+	for _, s := range p.query.Selects {
+		switch {
+		case !mergesSpellings(s):
+		case s.Recursive, p.armsChoose(s): // Its arms cannot be run a second time.
+			p.shuffle = true
+		default:
+			p.merges = append(p.merges, s)
+		}
+	}
+}
+
+// open reports whether a resolution can move an inner choice.
+func (p *plan) open(strict bool) bool {
+	if strict && len(p.merges)+len(p.openWrites) > 0 {
+		return true
+	}
+	matches := func(w openWrite) bool { return len(w.matchKeys) > 0 }
+	return p.shuffle || len(p.shuffled)+len(p.sortings)+len(p.bare)+len(p.calls) > 0 || slices.ContainsFunc(p.openWrites, matches)
 }
 
 // Choices outlines the open choices. Two statements for which it is the same are likely to leave the same things open.
@@ -82,67 +169,36 @@ func (p *plan) Choices() string {
 	if p.Opaque {
 		return ""
 	}
-	spelled := fmt.Sprint(p.Outer, p.shuffle, len(p.bare), len(p.calls), len(p.openWrites))
-	for _, s := range append([]*syntax.Select{p.query.Root}, p.cuts...) {
-		end := s.Cores[len(s.Cores)-1].End
-		spelled += ";" + syntax.Normal(p.query.Text(syntax.Span{Pos: end, End: max(end, s.End)}))
+	outline := fmt.Sprint(p.Outer, p.shuffle, len(p.shuffled), len(p.bare), len(p.calls), len(p.openWrites))
+	selects := []*syntax.Select{p.query.Root}
+	for _, s := range p.sortings {
+		selects = append(selects, s.of)
 	}
-	return spelled
+	for _, s := range selects {
+		end := s.Cores[len(s.Cores)-1].End
+		outline += ";" + syntax.Normal(p.query.Text(syntax.Span{Pos: end, End: max(end, s.End)}))
+	}
+	return outline
 }
 
 // Syntax returns the parsed query with its views inlined, or nil if the plan is opaque.
 func (p *plan) Syntax() *syntax.Query { return p.query }
 
-func concatenates(e *syntax.Expr) bool {
-	return len(e.Args) > 0 && slices.Contains([]string{
-		"group_concat", "string_agg", "json_group_array", "json_group_object", "jsonb_group_array", "jsonb_group_object",
-	}, e.Name)
-}
-
-func picksValue(e *syntax.Expr) bool {
-	return e.Name == "first_value" || e.Name == "last_value" || e.Name == "nth_value"
-}
+func concatenates(e *syntax.Expr) bool { return len(e.Args) > 0 && e.Is(function.Concatenates) }
 
 // countsPeersApart reports whether a window call treats tied rows one by one.
 func countsPeersApart(e *syntax.Expr) bool {
 	switch {
-	case e.Window == nil, slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, e.Name):
+	case e.Window == nil, e.Is(function.PeersAlike):
 		return false
-	case e.Name == "first_value" && e.Window.Frame == "":
+	case e.Is(function.PeersApart), e.Name == "first_value" && e.Window.Frame == "":
 		return true
 	}
-	return e.Window.Frame == "ROWS" && !excludesPeers(e.Window) || slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, e.Name)
+	return e.Window.Frame == "ROWS" && !excludesPeers(e.Window)
 }
 
 // excludesPeers reports whether a frame depends on which rows are tied, which one more sort term would change.
 func excludesPeers(w *syntax.Window) bool { return w.Exclude == "GROUP" || w.Exclude == "TIES" }
-
-// settled reports whether a select's rows come in one order on every state.
-func settled(s *syntax.Select) bool {
-	c := s.Cores[len(s.Cores)-1]
-	if c.Values || s.Recursive || len(s.OrderBy) == 0 && len(c.From) == 1 && c.From[0].Select != nil && c.From[0].Select.Recursive && !c.Grouped() {
-		return true // The order of a recursion is defined, and sorting an endless one would never end.
-	}
-	if len(s.Cores) > 1 {
-		return false
-	}
-	if len(c.From) == 0 || len(c.GroupBy) == 0 && c.Grouped() {
-		return true
-	}
-	var keys []*syntax.Expr
-	for _, term := range s.OrderBy {
-		keys = append(keys, term.Expr.Unaliased())
-	}
-	sorted := syntax.NewExprSet(keys...)
-	unsorted := func(e *syntax.Expr) bool { return !sorted.Has(e) || e.Has(collates) }
-	switch {
-	case !slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return unsorted(r.Expr) }):
-		return true
-	case c.Grouped():
-		return !slices.ContainsFunc(c.GroupBy, unsorted)
-	}
-	return syntax.Sound.Fix(c, keys).All(c.From)
-}
 
 func collates(e *syntax.Expr) bool { return e.Collated() }
 
@@ -152,18 +208,8 @@ func sortsByUnselected(s *syntax.Select) bool {
 	if !c.Distinct || len(s.Cores) > 1 {
 		return false
 	}
-	selected := syntax.NewExprSet()
-	for _, r := range c.Outputs {
-		selected.Add(r.Expr)
-	}
+	selected := syntax.NewExprSet(outputs(c, nil)...)
 	return slices.ContainsFunc(s.OrderBy, func(t *syntax.Term) bool { return !selected.Has(t.Expr) })
-}
-
-// mergesByCollation finds a query in which 'a' and 'A' may become one row, spelled either way.
-func mergesByCollation(q *syntax.Query) bool {
-	return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
-		return (c.Distinct || c.Grouped() || len(c.Select.Cores) > 1) && returnsCollated(c)
-	})
 }
 
 func returnsCollated(c *syntax.Core) bool {

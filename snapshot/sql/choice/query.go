@@ -1,33 +1,31 @@
 package choice
 
 import (
-	"slices"
-
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// Query is a query compiled on one connection. Respellings are compiled when first run.
+// Query is a query compiled on one connection. Rewrites are compiled when first run.
 type Query struct {
 	plan
 	// Stmt is the query as written.
-	Stmt    *sandbox.Stmt
-	conn    *sandbox.Conn
-	writes  bool
-	spelled map[Spelling]*sandbox.Stmt
-	random  randomKey
-	list    listing
-	turns   turns
+	Stmt      *sandbox.Stmt
+	conn      *sandbox.Conn
+	schema    *schema.Schema
+	writes    bool
+	rewritten map[Resolution]*sandbox.Stmt
+	random    randomKey
+	shared    sharedKeys
+	list      listing
+	turns     turns
+	view      func(*value.Effect) error
 	// wanted holds the new values that TowardEffect aims at.
-	wanted map[storedCell]sandbox.Value
-	links  map[string][]string
-}
-
-// Compile compiles a user's query and finds its open choices.
-// Ordered says whether row order is part of its answer.
-func Compile(conn *sandbox.Conn, sql string, s *schema.Schema, ordered bool) (*Query, error) {
-	return CompileWith(conn, sql, s, Options{Ordered: ordered})
+	wanted map[storedCell]value.Value
+	// origins holds, by table, where the values that the statement writes come from.
+	origins map[string][]value.Origin
+	flow    *keyFlow
 }
 
 // Options say how a statement is taken.
@@ -36,16 +34,21 @@ type Options struct {
 	Ordered bool
 	// Writes admits a statement that changes rows.
 	Writes bool
+	// View, if not nil, changes the effect of each run before anyone sees it.
+	View func(*value.Effect) error
+	// KeysInOrder says that it counts which new row gets which automatic key, even if no INSERT sorts its rows.
+	KeysInOrder bool
 }
 
-// CompileWith is Compile for any statement. Its parameters take their values from [sandbox.Conn.Bind].
-func CompileWith(conn *sandbox.Conn, sql string, s *schema.Schema, options Options) (*Query, error) {
-	q := &Query{conn: conn, writes: options.Writes, spelled: map[Spelling]*sandbox.Stmt{}}
+// Compile compiles a user's statement and finds its open choices. Its parameters take their values from [sandbox.Conn.Bind].
+func Compile(conn *sandbox.Conn, sql string, s *schema.Schema, options Options) (*Query, error) {
+	q := &Query{conn: conn, schema: s, writes: options.Writes, rewritten: map[Resolution]*sandbox.Stmt{}, shared: sharedKeys{}}
 	var err error
+	q.view = options.View
 	if q.Stmt, err = q.Prepare(sql); err != nil {
 		return nil, err
 	}
-	q.plan = analyze(sql, s, options.Ordered)
+	q.plan = analyze(sql, s, options)
 	if err := q.admitRandom(); err != nil {
 		q.Stmt.Close()
 		return nil, err
@@ -53,12 +56,20 @@ func CompileWith(conn *sandbox.Conn, sql string, s *schema.Schema, options Optio
 	return q, nil
 }
 
-// Prepare compiles other text on the terms of this query, such as a respelling of it.
+// Close frees the query and its rewrites.
+func (q *Query) Close() {
+	q.Stmt.Close()
+	for _, stmt := range q.rewritten {
+		stmt.Close()
+	}
+}
+
+// Prepare compiles other text on the terms of this query, such as a rewrite of it.
 func (q *Query) Prepare(sql string) (*sandbox.Stmt, error) {
 	if err := syntax.CheckParameters(sql); err != nil {
 		return nil, &sandbox.Failure{Reason: sandbox.QueryNotAllowed, Message: err.Error(), Compile: true}
 	}
-	return q.conn.CompileWith(syntax.ForSQLite(sql), sandbox.Allow{Parameters: true, Writes: q.writes})
+	return q.conn.Compile(syntax.ForSQLite(sql), sandbox.Allow{Parameters: true, Writes: q.writes})
 }
 
 var errOpaque = &sandbox.Failure{
@@ -66,8 +77,8 @@ var errOpaque = &sandbox.Failure{
 	Message: "the query could not be analysed, so ties cannot be ruled out as the cause of the difference",
 }
 
-// Run runs the query in one spelling. Each run of a Random spelling draws anew.
-func (q *Query) Run(how Spelling) (*sandbox.Result, error) {
+// Run runs the query under one resolution. Each run of a Random one draws anew.
+func (q *Query) Run(how Resolution) (*value.Result, error) {
 	if !q.open(how.Strict) {
 		how.Inner = Natural
 	}
@@ -75,7 +86,7 @@ func (q *Query) Run(how Spelling) (*sandbox.Result, error) {
 		how.Outer = Natural
 	}
 	if how.Inner == Natural && how.Outer == Natural && how.Rows == 0 {
-		return q.observe(q.Stmt, how)
+		return q.viewed(q.observe(q.Stmt, how))
 	}
 	if how.Inner == Random || how.Outer == Random {
 		q.random.draw++
@@ -83,45 +94,55 @@ func (q *Query) Run(how Spelling) (*sandbox.Result, error) {
 	// Queries on one connection take turns with these names.
 	q.conn.Define("cf_random_key", q.random.of)
 	q.conn.Define("cf_listed_key", q.list.key)
+	q.conn.Define("cf_shared_key", q.shared.of)
 	if len(q.openWrites) > 0 {
 		q.conn.Define("cf_meet", q.turns.meet)
 		q.conn.Define("cf_turn", q.turns.next)
 		q.conn.Define("cf_due", q.turns.due)
 	}
-	stmt := q.spelled[how]
-	if stmt == nil {
-		q.conn.Define("cf_rank", rank)
-		var err error
-		if stmt, err = q.Prepare(q.spell(how, len(q.Stmt.Columns()))); sandbox.AsFailure(err) != nil && sandbox.AsFailure(err).Compile {
-			return nil, errOpaque
-		} else if err != nil {
-			return nil, err
-		}
-		if how.borrowed != nil {
-			defer stmt.Close()
-		} else {
-			q.spelled[how] = stmt
-		}
+	stmt := q.rewritten[how]
+	if stmt != nil {
+		return q.viewed(q.observe(stmt, how))
 	}
-	return q.observe(stmt, how)
+	q.conn.Define("cf_rank", rank)
+	stmt, err := q.Prepare(q.rewrite(how, len(q.Stmt.Columns())))
+	switch failure := sandbox.AsFailure(err); {
+	case failure != nil && failure.Compile:
+		return nil, errOpaque
+	case err != nil:
+		return nil, err
+	case how.borrowed != nil:
+		defer stmt.Close()
+	default:
+		q.rewritten[how] = stmt
+	}
+	return q.viewed(q.observe(stmt, how))
 }
 
-// execute runs a spelling with some seed for random(). Its choices fall the same way each time.
-func (q *Query) execute(stmt *sandbox.Stmt, how Spelling, seed uint64) (*sandbox.Result, error) {
-	q.random.restart()
-	q.list.restart()
-	q.turns = turns{query: q, how: how}
-	result, err := stmt.QueryWithSeed(seed)
+func (q *Query) viewed(result *value.Result, err error) (*value.Result, error) {
+	if q.view == nil || err != nil {
+		return result, err
+	}
+	for r := result; r != nil && r.Effect != nil; r = r.Effect.Fixed {
+		if err := q.view(r.Effect); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// execute runs a resolution with some seed for random(). Its choices fall the same way each time.
+func (q *Query) execute(stmt *sandbox.Stmt, how Resolution, seed uint64) (*value.Result, error) {
+	result, err := stmt.QueryWithSeed(seed, func() {
+		q.random.restart()
+		q.list.restart()
+		clear(q.shared)
+		q.turns = turns{query: q, how: how}
+	})
 	if err == nil {
 		result.Columns = q.Stmt.Columns()
 	}
 	return result, err
-}
-
-// open reports whether a spelling can move an inner choice.
-func (p *plan) open(strict bool) bool {
-	return strict && p.Inner || p.shuffle || len(p.cuts)+len(p.bare)+len(p.calls) > 0 ||
-		slices.ContainsFunc(p.openWrites, func(w openWrite) bool { return len(w.matchKeys) > 0 })
 }
 
 // Moves is false if no open choice can change a result that has so many rows.
@@ -135,7 +156,7 @@ func (q *Query) Moves(rows int, ordered bool) bool {
 
 // Other looks for an answer that same does not accept, and returns nil if it finds none.
 // It tries both extremes and, where those may miss an answer, the given number of random draws.
-func (q *Query) Other(strict bool, draws int, same func(*sandbox.Result) bool) (*sandbox.Result, error) {
+func (q *Query) Other(strict bool, draws int, same func(*value.Result) bool) (*value.Result, error) {
 	if q.Opaque && strict {
 		return nil, errOpaque
 	}
@@ -147,7 +168,7 @@ func (q *Query) Other(strict bool, draws int, same func(*sandbox.Result) bool) (
 	}
 	for i := range 2 + draws {
 		way := min(Up+Way(i), Random)
-		answer, err := q.Run(Spelling{Inner: way, Outer: way, Strict: strict})
+		answer, err := q.Run(Resolution{Inner: way, Outer: way, Strict: strict})
 		if err != nil || !same(answer) {
 			return answer, err
 		}

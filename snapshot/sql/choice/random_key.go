@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // randomKey is cf_random_key(keys...), a sort key of chance. In every other draw it gives equal keys
@@ -19,12 +19,12 @@ type randomKey struct {
 // restart makes the keys of the current draw come again.
 func (r *randomKey) restart() { r.source.Seed(r.draw, 0x9e3779b97f4a7c15) }
 
-func (r *randomKey) of(keys []sandbox.Value) string {
+func (r *randomKey) of(keys []value.Value) string {
 	if r.draw%2 == 0 || len(keys) == 0 {
 		return strconv.FormatUint(r.source.Uint64(), 16)
 	}
 	hash := fnv.New64a()
-	hash.Write([]byte(sandbox.NewRow(keys...)))
+	hash.Write([]byte(value.NewRow(keys...)))
 	return strconv.FormatUint(rand.NewPCG(hash.Sum64(), r.draw).Uint64(), 16)
 }
 

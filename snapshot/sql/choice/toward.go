@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
@@ -12,16 +11,16 @@ import (
 // storedCell is one column of a row, which is known by its rowid.
 type storedCell struct {
 	table, column string
-	rowID         sandbox.Value
+	rowID         value.Value
 }
 
 // TowardEffect runs a write with each row of an UPDATE ... FROM fed, where it can be, by a match that
 // leaves it as the wanted effect does. The result is nil unless such matches are open.
-func (q *Query) TowardEffect(wanted *value.Effect) (*sandbox.Result, error) {
+func (q *Query) TowardEffect(wanted *value.Effect) (*value.Result, error) {
 	if len(q.bare) > 0 || !slices.ContainsFunc(q.openWrites, func(w openWrite) bool { return len(w.matchKeys) > 0 }) {
 		return nil, nil
 	}
-	q.wanted = map[storedCell]sandbox.Value{}
+	q.wanted = map[storedCell]value.Value{}
 	defer func() { q.wanted = nil }()
 	for _, h := range wanted.Histories {
 		for _, row := range h.Rows {
@@ -32,7 +31,7 @@ func (q *Query) TowardEffect(wanted *value.Effect) (*sandbox.Result, error) {
 			}
 		}
 	}
-	result, err := q.Run(Spelling{Inner: steered})
+	result, err := q.Run(Resolution{Inner: steered})
 	if errors.Is(err, errOpaque) {
 		return nil, nil // A value cannot be listed, as in (a, b) = (SELECT ...).
 	}
@@ -40,7 +39,7 @@ func (q *Query) TowardEffect(wanted *value.Effect) (*sandbox.Result, error) {
 }
 
 // wants reports whether an UPDATE leaves a row as it is wanted, if it assigns these values in place of the old.
-func (q *Query) wants(w *syntax.Write, rowID sandbox.Value, old, assigned []sandbox.Value) bool {
+func (q *Query) wants(w *syntax.Write, rowID value.Value, old, assigned []value.Value) bool {
 	for i, a := range w.Set[:min(len(old), len(assigned), len(w.Set))] {
 		if a.Column == nil {
 			return false
@@ -51,7 +50,8 @@ func (q *Query) wants(w *syntax.Write, rowID sandbox.Value, old, assigned []sand
 		}
 		// The column's affinity has yet to be applied.
 		v := assigned[i]
-		if alike := v.String() == want.String() || v.IsNumber() && want.IsNumber() && v.Float() == want.Float(); !alike || v.IsNull() != want.IsNull() {
+		alike := v.String() == want.String() || v.IsNumber() && want.IsNumber() && v.Float() == want.Float()
+		if !alike || v.IsNull() != want.IsNull() {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // mostTurns bounds the turns of a write that cannot look its rows up one by one. Further rows share turns.
@@ -14,7 +14,7 @@ const mostTurns = 5
 // turns decides, during one run, when each open write changes each of its rows, and from which match.
 type turns struct {
 	query *Query
-	how   Spelling
+	how   Resolution
 	sites map[int]*schedule
 }
 
@@ -22,13 +22,13 @@ type turns struct {
 type schedule struct {
 	*openWrite
 	rows       []*metRow
-	byIdentity map[sandbox.Row]*metRow
+	byIdentity map[value.Row]*metRow
 	// begun counts the turns so far, of so many in all.
 	begun, turns int
 }
 
 type metRow struct {
-	rowID sandbox.Value
+	rowID value.Value
 	order []byte
 	// matches are the rows that may feed it. Once the turns have begun, the first one does.
 	matches []match
@@ -36,12 +36,12 @@ type metRow struct {
 }
 
 type match struct {
-	row   sandbox.Row
+	row   value.Row
 	order []byte
 }
 
-// at returns the schedule of the site that a call's first argument names. It is nil for a call that no respelling makes.
-func (t *turns) at(arguments []sandbox.Value) *schedule {
+// at returns the schedule of the site that a call's first argument names. It is nil for a call that no rewrite makes.
+func (t *turns) at(arguments []value.Value) *schedule {
 	if len(arguments) == 0 || uint64(arguments[0].Int()) >= uint64(len(t.query.openWrites)) {
 		return nil
 	}
@@ -50,19 +50,19 @@ func (t *turns) at(arguments []sandbox.Value) *schedule {
 		t.sites = map[int]*schedule{}
 	}
 	if t.sites[site] == nil {
-		t.sites[site] = &schedule{openWrite: &t.query.openWrites[site], byIdentity: map[sandbox.Row]*metRow{}}
+		t.sites[site] = &schedule{openWrite: &t.query.openWrites[site], byIdentity: map[value.Row]*metRow{}}
 	}
 	return t.sites[site]
 }
 
 // take splits off the first n values, as far as there are any.
-func take(values []sandbox.Value, n int) (first, rest []sandbox.Value) {
+func take(values []value.Value, n int) (first, rest []value.Value) {
 	n = min(n, len(values))
 	return values[:n], values[n:]
 }
 
 // meet is cf_meet(site, identity..., match keys..., order keys...). For TowardEffect, the assigned values follow.
-func (t *turns) meet(arguments []sandbox.Value) string {
+func (t *turns) meet(arguments []value.Value) string {
 	s := t.at(arguments)
 	if s == nil || len(arguments) < 2 {
 		return ""
@@ -70,13 +70,13 @@ func (t *turns) meet(arguments []sandbox.Value) string {
 	identity, rest := take(arguments[1:], len(s.identity))
 	matched, rest := take(rest, len(s.matchKeys))
 	old, assigned := take(rest, len(s.orderKeys))
-	id := sandbox.NewRow(identity...)
+	id := value.NewRow(identity...)
 	row := s.byIdentity[id]
 	if row == nil {
 		row = &metRow{rowID: identity[0].Clone(), order: sortableRow(slices.Concat(old, identity))}
 		s.byIdentity[id], s.rows = row, append(s.rows, row)
 	}
-	m := match{sandbox.NewRow(matched...), sortableRow(matched)}
+	m := match{value.NewRow(matched...), sortableRow(matched)}
 	if len(assigned) > 0 && t.query.wants(s.Write, row.rowID, old, assigned) {
 		m.order = nil
 	}
@@ -84,7 +84,7 @@ func (t *turns) meet(arguments []sandbox.Value) string {
 	return ""
 }
 
-func sortableRow(values []sandbox.Value) (key []byte) {
+func sortableRow(values []value.Value) (key []byte) {
 	for _, v := range values {
 		key = sortable(key, v)
 	}
@@ -93,7 +93,7 @@ func sortableRow(values []sandbox.Value) (key []byte) {
 
 // next is cf_turn(site), which the write calls once each time that it runs. It begins the next turn,
 // and returns the rowid of that turn's row if each has its own.
-func (t *turns) next(arguments []sandbox.Value) string {
+func (t *turns) next(arguments []value.Value) string {
 	s := t.at(arguments)
 	if s == nil || s.begun >= len(s.rows) {
 		return ""
@@ -108,10 +108,11 @@ func (t *turns) next(arguments []sandbox.Value) string {
 }
 
 // due is cf_due(site, cf_turn(site), identity..., match keys...).
-func (t *turns) due(arguments []sandbox.Value) string {
+func (t *turns) due(arguments []value.Value) string {
 	if s := t.at(arguments); s != nil && len(arguments) > 2 {
 		identity, matched := take(arguments[2:], len(s.identity))
-		if row := s.byIdentity[sandbox.NewRow(identity...)]; row != nil && row.turn == s.begun-1 && row.matches[0].row == sandbox.NewRow(matched...) {
+		row := s.byIdentity[value.NewRow(identity...)]
+		if row != nil && row.turn == s.begun-1 && row.matches[0].row == value.NewRow(matched...) {
 			return "1"
 		}
 	}
