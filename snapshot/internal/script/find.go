@@ -32,14 +32,16 @@ const sniffedBytes = 16 << 10
 var createsTable = regexp.MustCompile(`(?i)\bCREATE\s+(?:VIRTUAL\s+)?TABLE\b`)
 
 // CreatesTable reports whether the start of a file defines a table.
-func CreatesTable(path string) bool {
+func CreatesTable(path string) bool { return startMatches(path, createsTable) }
+
+func startMatches(path string, pattern *regexp.Regexp) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(decoded(io.LimitReader(file, sniffedBytes))) // What cannot be read defines nothing.
-	return createsTable.Match(start)
+	return pattern.Match(start)
 }
 
 // decoded follows a byte order mark, and leaves other input as it is.

@@ -20,10 +20,12 @@ const (
 	afterAll
 	beforeEach
 	afterEach
-	// plain is a SQL file whose name has no version.
-	plain
+	// unversioned is a SQL file whose name has no version.
+	unversioned
 	// program is a migration in another language than SQL.
 	program
+	// helper is other code, which such a migration may call.
+	helper
 	// unused is a down migration, one for another engine, or no migration at all.
 	unused
 )
@@ -38,8 +40,7 @@ var (
 	flywayName   = regexp.MustCompile(`^(?:([VBU])(\d+(?:[._]\d+)*)(?:__|\.[a-zA-Z]+$)|R__)`)
 	callbackName = regexp.MustCompile(`^((?:before|after)(?:[A-Z][a-z]+)+)(?:__.*)?\.sql$`)
 	downName     = regexp.MustCompile(`(?i)(?:^|\.)(?:down|undo|rollback)\.|\.(?:postgres|postgresql|mysql|mariadb|cockroach|mssql)\.`)
-	upName       = regexp.MustCompile(`(?i)(?:^|\.)up\.sql$`)
-	programName  = regexp.MustCompile(`\.(?:go|java|kt|js|ts|py|rb|rs)$`)
+	programName  = regexp.MustCompile(`\.(?:go|java|kt|[cm]?js|ts|py|rb|rs|php|sh|exs)$`)
 	leadingDate  = regexp.MustCompile(`^(\d{4})-(\d\d)-(\d\d)(?:[-_](\d{6}))?`)
 	versionStart = regexp.MustCompile(`^[vV]?(?:\d+(?:[._-]\d+)*(?:[^\pL\d]|$)|\d+)`)
 	digits       = regexp.MustCompile(`\d+`)
@@ -47,7 +48,7 @@ var (
 
 // classify reads the role and the version, if any, from the name of a file.
 func classify(name string) (role, version) {
-	r, v := plain, versionOf(name)
+	r, v := unversioned, versionOf(name)
 	if v != nil {
 		r = versioned
 	}
@@ -64,10 +65,12 @@ func classify(name string) (role, version) {
 		return unused, nil
 	case strings.EqualFold(path.Ext(name), ".sql"):
 		return r, v
-	case r == versioned && programName.MatchString(name) && !strings.HasSuffix(name, "_test.go"):
+	case !programName.MatchString(name) || strings.HasSuffix(name, "_test.go"):
+		return unused, nil
+	case r == versioned || r == repeatable:
 		return program, v
 	}
-	return unused, nil
+	return helper, nil
 }
 
 // isOnlyUp reports whether a name is that of the one file to run in a migration's own folder, as Diesel and Prisma have them.

@@ -1,15 +1,8 @@
 package script
 
 import (
-	"cmp"
-	"encoding/json"
-	"os"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
-
-	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 // A step is an entry of a folder with the files that it runs.
@@ -18,24 +11,39 @@ type step struct {
 	files []*file
 }
 
-// order returns the files of a folder's steps in the order in which they run on a new database.
-func (r *reader) order(steps []step) (files []*file) {
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Or(a.version.compare(b.version), compareNames(a.base(), b.base())) })
+// order returns the files of a folder's steps in the order in which a tool runs them on a new database.
+func (r *reading) order(t *tool, steps []step) (files []*file) {
+	slices.SortFunc(steps, func(a, b step) int { return t.compare(a.entry, b.entry) })
 	stages := map[role][]step{}
 	for _, s := range steps {
-		stages[s.role] = append(stages[s.role], s)
+		stage := s.role
+		switch {
+		case !t.takes(s.entry):
+			stage = unused
+		case stage == program, stage == unversioned && t != plain:
+			stage = versioned
+		}
+		stages[stage] = append(stages[stage], s)
 	}
 	migrations := fromLastBaseline(stages[baseline], stages[versioned])
 	for i := 1; i < len(migrations); i++ {
-		if a, b := migrations[i-1], migrations[i]; a.version.compare(b.version) == 0 {
+		if a, b := migrations[i-1], migrations[i]; a.version != nil && a.version.compare(b.version) == 0 {
 			r.notes.warn(duplicateVersion, "%q and %q have the same version, and were run in that order", a.name, b.name)
 		}
 	}
-	// Beside migrations that make the tables, a file with no version is usually a dump of them, or test data.
-	if slices.ContainsFunc(migrations, step.createsTable) || slices.ContainsFunc(stages[plain], step.isOnlyUp) {
-		migrations = append(migrations, r.additions(stages[plain], migrations)...)
-	} else {
-		tables, rest := byContent(stages[plain])
+	for _, s := range slices.Concat(migrations, stages[repeatable]) {
+		for _, f := range s.files {
+			f.versioned = f.versioned || !s.folder
+		}
+	}
+	switch {
+	case t != plain:
+		migrations = append(migrations, r.declarations(t, stages[unused], migrations)...)
+	case slices.ContainsFunc(migrations, step.createsTable) || slices.ContainsFunc(stages[unversioned], step.isOnlyUp):
+		// Beside migrations that make the tables, a file with no version is usually a dump of them, or test data.
+		migrations = append(migrations, r.additions(stages[unversioned], migrations)...)
+	default:
+		tables, rest := byContent(stages[unversioned])
 		migrations = slices.Concat(tables, migrations, rest)
 	}
 	each := func(steps []step) (all []step) {
@@ -74,21 +82,51 @@ func (s step) has(kind func(statement) bool) bool {
 
 func (s step) createsTable() bool { return s.has(statement.createsTable) }
 
-// additions picks the files with no version that belong to a folder of migrations: those that are
-// marked as one, those of nothing but views, triggers and indexes, and those of other tables than the migrations'.
-func (r *reader) additions(steps, migrations []step) []step {
-	known := func(s statement) bool {
-		shapes := func(m statement) bool { return m.shapesTable() && slices.Contains(m.words, s.table()) }
-		return s.createsTable() && slices.ContainsFunc(migrations, func(m step) bool { return m.has(shapes) })
+// namesIn gathers the words with which some migrations name their tables and views.
+func namesIn(migrations []step) map[string]bool {
+	names := map[string]bool{}
+	for _, m := range migrations {
+		for _, f := range m.files {
+			for _, s := range f.up().statements {
+				if s.shapesTable() || s.is("create", "view") {
+					names[s.table()] = true
+				}
+				if i := slices.Index(s.words, "to"); s.is("alter") && i >= 0 && i+1 < len(s.words) {
+					names[s.words[i+1]] = true
+				}
+			}
+		}
 	}
+	return names
+}
+
+// additions picks the files with no version that an application's own code may well run after its migrations: those that are
+// marked as one, those of nothing but views, triggers and indexes, and those of other tables than the migrations'.
+func (r *reading) additions(steps, migrations []step) []step {
+	known := namesIn(migrations)
+	createsKnown := func(s statement) bool { return s.createsTable() && known[s.table()] }
 	return slices.DeleteFunc(steps, func(s step) bool {
 		f := s.files[0]
-		belongs := s.isOnlyUp() || f.up().marked || f.has(statement.creates) && !f.has(statement.shapesTable) && !f.has(statement.holdsRows) ||
-			s.createsTable() && !s.has(known)
+		onlyDerived := f.has(statement.creates) && !f.has(statement.shapesTable) && !f.has(statement.holdsRows)
+		belongs := s.isOnlyUp() || f.up().marked || onlyDerived || s.createsTable() && !s.has(createsKnown)
 		if !belongs {
 			r.notes.warn(migrationSkipped, "%q was not run, because it has no version number as the migrations beside it do", s.name)
 		}
 		return !belongs
+	})
+}
+
+// declarations picks, among the files that a tool does not run, those that are no migration and only define tables and
+// views of their own. They say what the application makes by other means, and cannot change what the migrations make.
+func (r *reading) declarations(t *tool, steps, migrations []step) []step {
+	known := namesIn(migrations)
+	isForeign := func(s statement) bool { return s.table() == "" || known[s.table()] }
+	return slices.DeleteFunc(steps, func(s step) bool {
+		declares := s.role == unversioned && !s.files[0].up().marked && s.has(statement.creates) && !s.has(isForeign)
+		if !declares {
+			r.notes.warn(migrationSkipped, "%q was not run, because %s does not run it", s.name, t.name)
+		}
+		return !declares
 	})
 }
 
@@ -116,50 +154,3 @@ func byContent(steps []step) (tables, rest []step) {
 
 // holdsQueries reports whether a file has nothing but sqlc's named queries. It often lies beside the schema.
 func holdsQueries(f *file) bool { return f.up().queries && len(f.up().statements) == 0 }
-
-// journal is Drizzle's list of the migrations to run. Two branches can give theirs the same number.
-type journal struct {
-	name    string
-	Entries []struct {
-		Tag string `json:"tag"`
-	} `json:"entries"`
-}
-
-// journal returns nil if the folder has none.
-func (r *reader) journal(folder entry, entries []entry) (*journal, error) {
-	const inFolder = "meta/_journal.json"
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.folder && e.base() == path.Dir(inFolder) }) {
-		return nil, nil
-	}
-	j := &journal{name: path.Join(folder.name, inFolder)}
-	if _, err := os.Lstat(filepath.Join(folder.path, inFolder)); os.IsNotExist(err) {
-		return nil, nil
-	}
-	found, err := r.locate(r.top.Name + "/" + j.name)
-	if err != nil {
-		return nil, err
-	}
-	f, err := r.file(entry{name: j.name, path: found.Path})
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal([]byte(f.text), j); err != nil {
-		return nil, verb.Errorf(Invalid, "%q is not a journal of migrations: %v", j.name, err)
-	}
-	return j, nil
-}
-
-func (r *reader) byJournal(steps []step, j *journal) (files []*file, err error) {
-	for _, listed := range j.Entries {
-		i := slices.IndexFunc(steps, func(s step) bool { return s.base() == listed.Tag+".sql" })
-		if i < 0 {
-			return nil, verb.Errorf(Invalid, "%q lists %q, which is not in the folder or is listed twice", j.name, listed.Tag+".sql")
-		}
-		steps[i].files[0].wrapped = true
-		files, steps = append(files, steps[i].files...), slices.Delete(steps, i, i+1)
-	}
-	for _, s := range steps {
-		r.notes.warn(migrationSkipped, "%q was not run, because %q does not list it", s.name, j.name)
-	}
-	return files, nil
-}

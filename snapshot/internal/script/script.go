@@ -1,166 +1,200 @@
-// Package script builds a database from a SQL script or a folder of migrations.
+// Package script builds a database from SQL scripts and folders of migrations.
 //
-// [Read] finds the files and puts them in the order in which their tool would run them on a new
-// database. [Schema.Build] runs their up sections in the sandbox, and gives the same bytes every time.
+// [Read] finds the files. It tells which tool runs a folder from the names of its files, their comments and the
+// project's manifests, and puts them in that tool's order. Where several tools may be the one, it keeps a reading for each.
+// [Schema.Build] runs their up sections in the sandbox, and gives the same bytes every time.
+// It refuses if two readings both work and lead to different schemas.
 package script
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
-	"os"
-	"strings"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/source"
+	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 // Invalid is the code of a script that cannot be read or run.
 const Invalid = "invalid_schema"
 
-// The codes of the warnings about what a build leaves out or has to guess.
-const (
-	migrationSkipped = "migration_skipped"
-	statementSkipped = "statement_skipped"
-	duplicateVersion = "duplicate_version"
-)
-
 // Limits on all the files of one schema together.
 const (
-	maxBytes    = 64 << 20
-	maxEntries  = 20_000
-	maxDepth    = 6
-	maxWarnings = 5 // Of each code.
+	maxBytes   = 64 << 20
+	maxEntries = 20_000
+	maxDepth   = 32
 )
 
-// Schema is the text of a script, or that of a folder's migrations in order.
+// Locate finds the file of a name, and refuses one that may not be read.
+type Locate func(name string) (source.File, error)
+
+// Schema is the text of some scripts and migrations, in each order in which they may be meant to run.
 type Schema struct {
-	name  string
-	files []*file
-	notes notes
+	// subject is what messages call it.
+	subject  string
+	readings []*reading
 }
 
-type file struct {
-	// name is relative to the folder, and is the one that messages show.
-	name string
-	text string
-	// wrapped is set if the name shows a tool that runs each file in a transaction.
-	wrapped bool
-	// split is nil until the statements are needed.
-	split *sections
+// reader reads the files of one schema, each once and within the limits.
+type reader struct {
+	subject string
+	// base is the path from which the names of entries start, and top the folder above which there is no project.
+	base, top string
+	locate    Locate
+	given     Options
+	// embedded holds, by name, the SQL of the files that are programs.
+	embedded map[string][]string
+	// options and tool are those of the folder at hand. The tool is nil unless the options name one.
+	options Options
+	tool    *tool
+
+	texts       map[string]string
+	folders     map[string][]fs.DirEntry
+	bytesLeft   int64
+	entriesLeft int
+}
+
+func newReader(subject, base string, locate Locate, given Options) *reader {
+	return &reader{
+		subject: subject, base: base, locate: locate, given: given,
+		texts: map[string]string{}, folders: map[string][]fs.DirEntry{}, bytesLeft: maxBytes, entriesLeft: maxEntries,
+	}
+}
+
+// typed returns the name by which an entry is located.
+func (r *reader) typed(name string) string {
+	if name == "" {
+		return r.base
+	}
+	if path.IsAbs(name) {
+		return name
+	}
+	return r.base + "/" + name
 }
 
 // Read reads a script or a folder. A link is followed only if locate accepts its name.
-func Read(from source.File, locate func(name string) (source.File, error)) (*Schema, error) {
-	r := &reader{top: from, locate: locate, bytesLeft: maxBytes, entriesLeft: maxEntries}
-	s := &Schema{name: from.Name}
+func Read(from source.File, locate Locate, options Options) (*Schema, error) {
+	r := newReader(fmt.Sprintf("database_path %q", from.Name), from.Name, locate, options)
+	whole := part{entry: entry{path: from.Path, folder: from.Folder}}
 	if !from.Folder {
-		f, err := r.file(entry{name: from.Name, path: from.Path})
-		s.files = []*file{f}
-		return s, err
+		whole.name = from.Name
 	}
-	var err error
-	if s.files, err = r.folder(entry{path: from.Path}, 0); err != nil {
+	return r.schema([]part{whole}, from.NoMigrations)
+}
+
+// schema reads the parts as each tool would that may be theirs.
+func (r *reader) schema(parts []part, nothingThere func() error) (*Schema, error) {
+	first, err := r.read(parts, nil)
+	if err != nil {
 		return nil, err
 	}
-	if s.notes = r.notes; len(s.files) > 0 {
+	s := &Schema{subject: r.subject}
+	for _, guess := range append([]*tool{nil}, first.doubted...) {
+		next := first
+		if guess != nil {
+			if next, err = r.read(parts, guess); err != nil {
+				continue // That tool cannot be the one.
+			}
+		}
+		if next.runsSQL() && !slices.ContainsFunc(s.readings, next.sameAs) {
+			s.readings = append(s.readings, next)
+		}
+	}
+	if len(s.readings) > 0 {
 		return s, nil
 	}
-	if hint := s.notes.hint(); hint != "" {
-		return nil, verb.Errorf(Invalid, "database_path %q holds no migration in SQL", from.Name).WithHint(hint)
+	if hint := first.notes.hint(); hint != "" {
+		return nil, verb.Errorf(Invalid, "%s holds no migration in SQL", r.subject).WithHint(hint)
 	}
-	return nil, from.NoMigrations()
+	return nil, nothingThere()
 }
 
 // Version is the same for two schemas only if they build the same database, with the same warnings.
 func (s *Schema) Version() string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", s.notes.Warnings)
-	for _, f := range s.files {
-		fmt.Fprintf(hash, "%q %d %s", f.name, len(f.text), f.text)
+	for _, r := range s.readings {
+		fmt.Fprintf(hash, "%q %q", r.notes.Warnings, r.unrun())
+		for _, f := range r.files {
+			fmt.Fprintf(hash, "%q %p %p %d %s", f.name, f.marks, f.transaction(), len(f.text), f.text)
+		}
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// reader reads the files of one schema within its limits.
-type reader struct {
-	top         source.File
-	locate      func(name string) (source.File, error)
-	bytesLeft   int64
-	entriesLeft int
-	notes       notes
+// Built is the database that a schema leads to.
+type Built struct {
+	// Content is that of a database file.
+	Content  []byte
+	Warnings []verb.Warning
+	// Unrun names the files that could not be run, and may change the schema.
+	Unrun []string
+
+	files  []*file
+	tables map[string]string
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// file reads text as UTF-8 with LF line ends, whichever system saved it.
-func (r *reader) file(e entry) (*file, error) {
-	opened, err := os.Open(e.path)
-	if err != nil {
-		return nil, unreadable(e.name)
-	}
-	defer opened.Close()
-	info, err := opened.Stat()
-	if err != nil {
-		return nil, unreadable(e.name)
-	}
-	if r.bytesLeft -= info.Size(); r.bytesLeft < 0 {
-		return nil, verb.Errorf(Invalid, "%q takes the schema past the limit of %d MiB", e.name, maxBytes>>20).
-			WithHint("Load it into a database file with the sqlite3 shell, and give that.")
-	}
-	text, err := io.ReadAll(decoded(io.LimitReader(opened, info.Size())))
-	if err != nil {
-		return nil, unreadable(e.name)
-	}
-	f := &file{name: e.name, text: lineEnds.Replace(string(text))}
-	if i := strings.IndexByte(f.text, 0); i >= 0 {
-		return nil, f.errorf(i, "the text holds a NUL character").WithHint("Save the file as UTF-8.")
-	}
-	return f, nil
-}
-
-func unreadable(name string) error {
-	return verb.Errorf(source.PathNotAllowed, "%q cannot be opened for reading", name).
-		WithHint("Check its permissions and those of its folders.")
-}
-
-// place names the line of a position in the file.
-func (f *file) place(position int) string {
-	return fmt.Sprintf("%q line %d", f.name, 1+strings.Count(f.text[:position], "\n"))
-}
-
-func (f *file) errorf(position int, format string, args ...any) *verb.Error {
-	return verb.Errorf(Invalid, "%s: %s", f.place(position), fmt.Sprintf(format, args...))
-}
-
-// notes keeps the first few warnings of each code.
-type notes struct {
-	verb.Notes
-}
-
-func (n *notes) count(code string) (count int) {
-	for _, w := range n.Warnings {
-		if w.Code == code {
-			count++
+// Build runs the schema on a new database. A reading that fails cannot be the application's, so it counts only if all do.
+func (s *Schema) Build(ctx context.Context, limits sandbox.Limits) (Built, error) {
+	var chosen *reading
+	var best Built
+	var firstErr error
+	for _, r := range s.readings {
+		built, err := s.build(ctx, r, limits)
+		switch {
+		case ctx.Err() != nil:
+			return Built{}, ctx.Err()
+		case err != nil:
+			if firstErr == nil {
+				firstErr = err
+			}
+		case chosen != nil && best.covers(built):
+		case chosen == nil || built.covers(best):
+			chosen, best = r, built
+		default:
+			return Built{}, s.ambiguous(chosen, r, best.firstDifference(built))
 		}
 	}
-	return count
+	if chosen == nil {
+		return Built{}, firstErr
+	}
+	return best, nil
 }
 
-func (n *notes) warn(code, format string, args ...any) {
-	switch count := n.count(code); {
-	case count < maxWarnings:
-		n.Warn(code, format, args...)
-	case count == maxWarnings:
-		n.Warn(code, "there are more of these than the %d listed", maxWarnings)
+func (s *Schema) build(ctx context.Context, r *reading, limits sandbox.Limits) (Built, error) {
+	built, err := build(ctx, r.files, r.notes, limits)
+	if err != nil || len(built.tables) > 0 {
+		built.Unrun = r.unrun()
+		return built, err
 	}
+	hint := r.notes.hint()
+	if slices.ContainsFunc(r.files, holdsQueries) {
+		hint = "This is a file of queries; give the schema that they run on."
+	}
+	return built, verb.Errorf(Invalid, "%s leaves no table in the database", s.subject).WithHint(hint)
 }
 
-// hint offers the first warning as the likely cause of a failure.
-func (n *notes) hint() string {
-	if len(n.Warnings) == 0 {
-		return ""
+// covers reports whether a database has all the tables and views of another, just as they are there.
+// Those that it has besides can only matter to a statement that shows them to exist.
+func (b Built) covers(other Built) bool { return b.firstDifference(other) == "" }
+
+func (b Built) firstDifference(other Built) (table string) {
+	for _, name := range slices.Sorted(maps.Keys(other.tables)) {
+		if b.tables[name] != other.tables[name] {
+			return name
+		}
 	}
-	return "A likely cause: " + n.Warnings[0].Message + "."
+	return ""
+}
+
+func (s *Schema) ambiguous(a, b *reading, table string) error {
+	return verb.Errorf(Invalid, "%s does not show which tool runs it, and %q is not the same with %s as with %s: %s",
+		s.subject, table, a.guessed.name, b.guessed.name, a.firstDifference(b)).
+		WithHint(fmt.Sprintf("Name the tool in cf-eval.yaml, as in \"migration_tool: %s\", or with --migration-tool. "+
+			"The tool %s is an application's own code, which runs all that has a version, by number.", b.guessed.name, plain.name))
 }

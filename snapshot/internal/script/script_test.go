@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/source"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -41,12 +43,16 @@ func lay(t testing.TB, files map[string]string) string {
 	return root
 }
 
+// read takes a name with a space or a star in it as a list of paths and patterns.
 func read(root, name string) (*Schema, error) {
 	locate := func(name string) (source.File, error) { return source.Locate(root, name) }
-	return Read(must(locate(name)), locate)
+	if strings.ContainsAny(name, " *") {
+		return ReadPaths(root, strings.Fields(name), nil, locate, Options{})
+	}
+	return Read(must(locate(name)), locate, Options{})
 }
 
-func build(root, name string, limits sandbox.Limits) (Built, error) {
+func buildPath(root, name string, limits sandbox.Limits) (Built, error) {
 	s, err := read(root, name)
 	if err != nil {
 		return Built{}, err
@@ -55,13 +61,13 @@ func build(root, name string, limits sandbox.Limits) (Built, error) {
 }
 
 func buildText(t testing.TB, text string) (Built, error) {
-	return build(lay(t, map[string]string{"s.sql": text}), "s.sql", sandbox.DefaultLimits())
+	return buildPath(lay(t, map[string]string{"s.sql": text}), "s.sql", sandbox.DefaultLimits())
 }
 
 // query returns the rows of a query on a built database, one a line.
 func query(built Built, sql string) string {
 	image := sandbox.NewImage(bytes.NewReader(built.Content), int64(len(built.Content)))
-	result, err := sandbox.Run(context.Background(), image, sandbox.Options{Synthetic: true}, func(conn *sandbox.Conn) (*sandbox.Result, error) {
+	result, err := sandbox.Run(context.Background(), image, sandbox.Options{Synthetic: true}, func(conn *sandbox.Conn) (*value.Result, error) {
 		return conn.Query(sql)
 	})
 	if err != nil {
@@ -84,10 +90,17 @@ func outcome(root, name string, queries []string) string {
 	s, err := read(root, name)
 	var built Built
 	if err == nil {
-		for _, f := range s.files {
+		if built, err = s.Build(context.Background(), sandbox.DefaultLimits()); err != nil {
+			built.files = s.readings[0].files
+		}
+	}
+	for _, f := range built.files {
+		if !f.program && !f.upgrade {
 			fmt.Fprintln(&out, "run", f.name)
 		}
-		built, err = s.Build(context.Background(), sandbox.DefaultLimits())
+	}
+	for _, name := range built.Unrun {
+		fmt.Fprintln(&out, "in doubt", name)
 	}
 	if refusal := (*verb.Error)(nil); errors.As(err, &refusal) {
 		return out.String() + strings.TrimSpace(refusal.Error()+"\n"+refusal.Hint) + "\n"
@@ -186,6 +199,11 @@ func TestAFailureNamesItsLineAndNoRow(t *testing.T) {
 		"\nCREATE TABLE u (\n  a,\n  b NOT,\n  c);":                                              `line 4: near ","`,
 		"\nINSERT INTO t VALUES ('private' 'private');":                                          "line 2: syntax error",
 		"\nINSERT INTO t VALUES ('private);":                                                     "line 2: unrecognized token",
+		"\nINSERT INTO t VALUES (private);":                                                      "line 2: no such column",
+		"\nINSERT INTO t VALUES (private.example.org);":                                          "line 2: no such column",
+		"\nINSERT INTO t VALUES (0xprivate);":                                                    "line 2: unrecognized token",
+		"\nINSERT INTO t VALUES ('it' in private);":                                              "line 2: no such table",
+		"\nINSERT INTO t VALUES ('x' collate private < 1, 2);":                                   "line 2: table t has 1 columns",
 		"\nprivate,row,of,csv":                                                                   "line 2: syntax error",
 		"\nCREATE TABLE u (a DEFAULT 'x);\nINSERT INTO t (private);":                             "line 2: unrecognized token",
 		"\n\nINSERT INTO t VALUES ('private'), ('private');":                                     "line 3: UNIQUE constraint failed: t.x",
@@ -236,7 +254,7 @@ func TestLinksStayInTheDataRoot(t *testing.T) {
 		if err := os.Symlink("../shared/b.sql", filepath.Join(root, "m/3_b.sql")); err != nil {
 			t.Skip(err)
 		}
-		if got := query(must(build(root, "m", sandbox.DefaultLimits())), "SELECT name FROM sqlite_schema"); got != "'a'\n'b'\n" {
+		if got := query(must(buildPath(root, "m", sandbox.DefaultLimits())), "SELECT name FROM sqlite_schema"); got != "'a'\n'b'\n" {
 			t.Errorf("a link inside gives %q", got)
 		}
 		must(0, os.Symlink(target, filepath.Join(root, "m", link)))
@@ -262,7 +280,7 @@ func TestBudgetsAreForTheWholeScript(t *testing.T) {
 	} {
 		limits := sandbox.DefaultLimits()
 		c.change(&limits)
-		_, err := build(lay(t, map[string]string{"s.sql": "CREATE TABLE t (x);" + c.text}), "s.sql", limits)
+		_, err := buildPath(lay(t, map[string]string{"s.sql": "CREATE TABLE t (x);" + c.text}), "s.sql", limits)
 		refused(t, err, Invalid, want)
 	}
 	root := lay(t, map[string]string{"s.sql": ""})
@@ -290,7 +308,7 @@ func FuzzSplit(f *testing.F) {
 			t.Errorf("the name %q is not equal to itself", text)
 		}
 		end := 0
-		for _, s := range (&file{text: text}).up().statements {
+		for _, s := range (&file{text: text, marks: marksOf(text)}).up().statements {
 			if s.start < end || s.sql == "" || !strings.HasPrefix(text[s.start:], s.sql) {
 				t.Fatalf("%q is not at %d", s.sql, s.start)
 			}
@@ -307,7 +325,7 @@ func FuzzBuild(f *testing.F) {
 	addScripts(f)
 	limits := sandbox.Limits{Time: 5 * time.Second, Steps: 100_000, Memory: 16 << 20}
 	f.Fuzz(func(t *testing.T, text string) {
-		built, err := build(lay(t, map[string]string{"s.sql": text}), "s.sql", limits)
+		built, err := buildPath(lay(t, map[string]string{"s.sql": text}), "s.sql", limits)
 		if err != nil {
 			refused(t, err, Invalid, `"s.sql"`)
 		} else if got := query(built, "SELECT count(*) > 0 FROM sqlite_schema"); got != "1\n" {
@@ -332,8 +350,33 @@ func BenchmarkMigrations(b *testing.B) {
 		root := lay(b, files)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				must(build(root, "m", sandbox.DefaultLimits()))
+				must(buildPath(root, "m", sandbox.DefaultLimits()))
 			}
 		})
+	}
+}
+
+func TestMigrationsSayHowTheirToolRunsThem(t *testing.T) {
+	root := lay(t, map[string]string{
+		"goose/1_a.sql":     "-- +goose Up\n\nCREATE TABLE a (x)\n-- +goose Down\nDROP TABLE a;",
+		"goose/2_b.sql":     "-- +goose NO TRANSACTION\n-- +goose Up\nCREATE TABLE b (x);",
+		"either/1_a.up.sql": "CREATE TABLE a (x);",
+		"script.sql":        "CREATE TABLE a (x);",
+	})
+	for name, want := range map[string][]Migration{
+		"goose": {
+			{File: "1_a.sql", SQL: "\n\nCREATE TABLE a (x);", Tool: "goose", Versioned: true, Transaction: on, ForeignKeys: off},
+			{File: "2_b.sql", SQL: "\n\nCREATE TABLE b (x);", Tool: "goose", Versioned: true, Transaction: off, ForeignKeys: off},
+		},
+		"either":     {{File: "1_a.up.sql", SQL: "CREATE TABLE a (x);", Versioned: true, Transaction: on}},
+		"script.sql": {{File: "script.sql", SQL: "CREATE TABLE a (x);"}},
+	} {
+		if got := must(buildPath(root, name, sandbox.DefaultLimits())).Migrations(); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s has the migrations %+v, want %+v", name, got, want)
+		}
+	}
+	earlier := must(must(buildPath(root, "goose", sandbox.DefaultLimits())).Before(t.Context(), 1, sandbox.DefaultLimits()))
+	if got := query(earlier, "SELECT name FROM sqlite_schema"); got != "'a'\n" {
+		t.Errorf("before the second migration there is %q, want only a", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -18,7 +19,7 @@ var displayCommands = []string{
 }
 
 // ledger matches the tables that SQLite or a migration tool makes for its own records. A script may write to one that is not there.
-var ledger = regexp.MustCompile(`^(?:sqlite_sequence|\w*migrations?(?:_history)?|\w*(?:schema|db)_(?:versions?|history))$`)
+var ledger = regexp.MustCompile(`^(?:sqlite_sequence|alembic_version|room_master_table|\w*migrations?(?:_?history)?|\w*(?:schema|db)_(?:versions?|history))$`)
 
 // run runs a statement, unless it is one that has no bearing on the database's tables and rows.
 // The shell's .schema also prints tables that SQLite makes by itself and will not make twice, and people declare them for sqlc.
@@ -33,7 +34,8 @@ func (b *builder) run(s statement) error {
 			WithHint("Put the files in one folder, numbered in the order in which they run.")
 	case s.is("vacuum") && slices.Contains(s.words, "into"):
 		return verb.Errorf(Invalid, "a schema script may not reach another file")
-	case s.is("vacuum"), s.is("analyze"), creates && strings.HasPrefix(table, "sqlite_"), s.holdsRows() && strings.HasPrefix(table, "sqlite_stat"):
+	case s.is("vacuum"), s.is("analyze"), creates && strings.HasPrefix(table, "sqlite_"),
+		s.holdsRows() && strings.HasPrefix(table, "sqlite_stat"):
 		return nil
 	case !s.holdsRows() && !isText(s.sql):
 		return verb.Errorf(Invalid, "the statement is not UTF-8 text").WithHint("Save the file as UTF-8.")
@@ -72,7 +74,7 @@ func isText(sql string) bool {
 
 // kind returns "table", "view", "virtual" or "shadow", or "" if there is no such table.
 func (b *builder) kind(table string) string {
-	found, err := b.conn.Query("SELECT type FROM pragma_table_list(?) WHERE schema = 'main'", sandbox.Text(table))
+	found, err := b.conn.Query("SELECT type FROM pragma_table_list(?) WHERE schema = 'main'", value.Text(table))
 	if err != nil || len(found.Rows) == 0 {
 		return ""
 	}

@@ -17,13 +17,10 @@ type sections struct {
 	queries bool
 }
 
-// The comments by which tools divide a file. Many follow goose under a name of their own.
+// The comments that mean something in any file, besides its marks.
 var (
-	upMark        = regexp.MustCompile(`(?i)^--\s*(?:(?:\+goose\s+|\+migrate\s+|migrate:)up\b|\+[a-z]+\s+up\s*$|up(?:\s+migration)?\s*$)`)
-	downMark      = regexp.MustCompile(`(?i)^--\s*(?:(?:\+goose\s+|\+migrate\s+|migrate:)down\b|\+[a-z]+\s+down\s*$|-- create above / drop below ----)`)
-	bareDownMark  = regexp.MustCompile(`(?i)^--\s*down(?:\s+migration)?\s*$`)
 	endMark       = regexp.MustCompile(`(?i)^--(?:\s*\+(?:goose|migrate)\s+statement(?:begin|end)|> statement-breakpoint)`)
-	noTransaction = regexp.MustCompile(`(?i)^--\s*(?:\+goose\s+no\s+transaction|\+migrate\s+up\s+notransaction|migrate:up\s+transaction:false)`)
+	noTransaction = regexp.MustCompile(`(?i)^--\s*(?:\+goose\s+no\s+transaction|\+migrate\s+up\s+notransaction|migrate:up\s+transaction:false|no-transaction|atlas:txmode\s+none)`)
 	queryMark     = regexp.MustCompile(`^(?:--|/\*)\s*name:\s*\w+\s+:\w+`)
 	archiveMark   = regexp.MustCompile(`^-- (\S+\.sql) --\s*$`)
 )
@@ -31,7 +28,8 @@ var (
 // splitter divides a file into statements where SQLite would, and where a tool's comments do.
 type splitter struct {
 	sections
-	text string
+	text  string
+	marks *marks
 	// down is set in a section that does not run, and archive in one of Atlas's files of several files.
 	down, archive bool
 	// named is set from a query's name to the end of its first statement.
@@ -46,7 +44,7 @@ type splitter struct {
 // up returns what the file runs on the way up.
 func (f *file) up() *sections {
 	if f.split == nil {
-		s := splitter{text: f.text}
+		s := splitter{text: f.text, marks: f.marks}
 		for i := 0; i < len(s.text); {
 			i += s.take(i)
 		}
@@ -73,14 +71,14 @@ func (s *splitter) take(i int) int {
 	case strings.HasPrefix(rest, byteOrderMark): // Files that were joined keep theirs.
 		return len(byteOrderMark)
 	case strings.HasPrefix(rest, "--"):
-		s.comment(line())
+		s.comment(line(), startsLine(s.text, i))
 		return len(line())
 	case s.down && s.current.words == nil && c != '/':
 		// What does not run need not be SQL, so a quote in it must not hide the next mark.
 		return len(line())
 	case strings.HasPrefix(rest, "/*"):
 		n := through(rest, 2, "*/")
-		s.comment(rest[:n])
+		s.comment(rest[:n], false)
 		return n
 	case c == '.' && s.current.words == nil:
 		s.add(i, strings.Fields(line())[0])
@@ -155,16 +153,23 @@ func (s *splitter) isQuery() bool {
 	return s.queries && !s.current.creates() && !s.current.is("alter")
 }
 
-func (s *splitter) comment(line string) {
+// startsLine reports whether there is only space between a position and the start of its line.
+func startsLine(text string, position int) bool {
+	before := strings.TrimSuffix(strings.TrimRight(text[:position], " \t"), byteOrderMark)
+	return before == "" || strings.HasSuffix(before, "\n")
+}
+
+func (s *splitter) comment(line string, startsLine bool) {
 	s.noTransaction = s.noTransaction || noTransaction.MatchString(line)
 	s.archive = s.archive || strings.HasPrefix(line, "-- atlas:txtar")
 	// A column may well be described as "-- up", so a mark that names no tool counts only between statements.
 	between := s.current.words == nil
+	mayMark := startsLine && (between || s.marks != bareMarks)
 	switch {
-	case upMark.MatchString(line) && (between || strings.ContainsAny(line, "+:")):
+	case mayMark && s.marks.isUp(line):
 		s.finish()
 		s.down, s.marked = false, true
-	case downMark.MatchString(line), s.marked && between && bareDownMark.MatchString(line):
+	case mayMark && s.marks.isDown(line) && (s.marked || s.marks != bareMarks):
 		s.finish()
 		s.down = true
 	case s.archive && archiveMark.MatchString(line):

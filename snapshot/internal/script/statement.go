@@ -11,8 +11,8 @@ type statement struct {
 	words []string
 }
 
-// enoughWords reach the name in CREATE VIRTUAL TABLE IF NOT EXISTS main.name USING.
-const enoughWords = 10
+// enoughWords reach the table in CREATE TRIGGER IF NOT EXISTS name AFTER UPDATE OF a, b ON main.name.
+const enoughWords = 16
 
 // is reports whether the statement begins with the words.
 func (s statement) is(words ...string) bool {
@@ -27,19 +27,25 @@ func (s statement) shapesTable() bool {
 	return s.createsTable() || s.is("alter") || s.is("drop", "table")
 }
 
+func (s statement) defines() bool { return s.creates() || s.is("alter") || s.is("drop") }
+
 func (s statement) isTrigger() bool {
 	return s.is("create", "trigger") || s.is("create", "temp", "trigger") || s.is("create", "temporary", "trigger")
 }
 
-// table returns the name of the table that a CREATE TABLE, INSERT, UPDATE or DELETE is about, or "".
+// table returns the name of the table or view that a statement is about, or "".
 func (s statement) table() string {
+	before := []string{"table", "view", "into", "from", "update"}
+	if s.isTrigger() || s.is("create", "index") || s.is("create", "unique") {
+		before = []string{"on"}
+	}
 	for i, word := range s.words {
-		if word != "table" && word != "into" && word != "from" && word != "update" {
+		if !slices.Contains(before, word) {
 			continue
 		}
 		rest := s.words[i+1:]
-		if len(rest) > 3 && rest[0] == "if" && rest[1] == "not" {
-			rest = rest[3:]
+		if len(rest) > 0 && rest[0] == "if" {
+			rest = rest[1+slices.Index(rest, "exists"):]
 		}
 		if len(rest) > 2 && rest[1] == "." {
 			rest = rest[2:]

@@ -1,0 +1,72 @@
+package script
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+)
+
+var (
+	// alreadyThere and notThere match SQLite's messages about a definition that exists, and one that does not.
+	alreadyThere = regexp.MustCompile(`^duplicate column name| already exists$`)
+	notThere     = regexp.MustCompile(`^no such (?:table|column|index|view|trigger):`)
+)
+
+// embeddedFiles makes a file of each script of a program. One that only drops tables is how the
+// program starts afresh, and says nothing of its schema.
+func embeddedFiles(name string, scripts []string) []*file {
+	files := []*file{{name: name, embedded: true}}
+	for _, text := range scripts {
+		f := &file{name: name, text: text, embedded: true}
+		if f.has(statement.creates) || f.has(altersTable) || !f.has(dropsTable) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func altersTable(s statement) bool { return s.is("alter") }
+
+func dropsTable(s statement) bool { return s.is("drop", "table") }
+
+// runEmbedded runs the definitions of one function or constant. Many programs keep, beside today's schema, the steps
+// that bring an older database up to it. So what is already there is passed over, and a step that changes what is
+// not there is undone as a whole.
+func (b *builder) runEmbedded(f *file) error {
+	if err := b.conn.Exec("SAVEPOINT embedded"); err != nil {
+		return err
+	}
+	for _, s := range f.up().statements {
+		if slices.Contains([]string{"begin", "commit", "end"}, s.words[0]) {
+			continue
+		}
+		b.running.Store(&position{f, s.start})
+		err := b.run(s)
+		failure := sandbox.AsFailure(err)
+		switch {
+		case err == nil:
+		case failure != nil && alreadyThere.MatchString(failure.Message):
+			b.sawUpgrade = b.sawUpgrade || altersTable(s)
+		case failure != nil && notThere.MatchString(failure.Message) && b.isForOlder(f, s):
+			b.sawUpgrade = true
+			b.notes.warn(statementSkipped,
+				"%s was taken for part of an upgrade of older databases, which was not run: %s", f.place(s.start), failure.Message)
+			if err := b.conn.Exec("ROLLBACK TO embedded"); err != nil {
+				return err
+			}
+			return b.conn.Exec("RELEASE embedded")
+		default:
+			if err := b.explain(f, s, err); err != nil {
+				return err
+			}
+		}
+	}
+	return b.conn.Exec("RELEASE embedded")
+}
+
+// isForOlder reports whether a statement that names something missing shows its script to be an upgrade. Without
+// such a sign, the missing thing may be made by SQL that is put together at run time, and the schema is not known.
+func (b *builder) isForOlder(f *file, s statement) bool {
+	return b.sawUpgrade && s.defines() || !f.has(statement.createsTable) && s.is("drop")
+}
