@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/field"
+	"github.com/counterfactual-agent/cf/snapshot/kit/field"
 )
 
 func hasField(t reflect.Type, name string) bool {
@@ -57,14 +57,14 @@ func decodeStruct(object Arguments, into reflect.Value, path string) error {
 	case 1:
 		return Errorf(InvalidInput, "%s is required", missing[0])
 	}
-	return Errorf(InvalidInput, "%s are required", series(missing, "and"))
+	return Errorf(InvalidInput, "%s are required", Series(missing, "and"))
 }
 
 func checkEnum(f field.Field, value reflect.Value, path string) error {
 	if f.Enum == nil || value.Kind() != reflect.String || slices.Contains(f.Enum, value.String()) {
 		return nil
 	}
-	return Errorf(InvalidInput, "%s must be %s", path, series(f.Enum, "or")).WithHint(Suggest(value.String(), f.Enum))
+	return Errorf(InvalidInput, "%s must be %s", path, Series(f.Enum, "or")).WithHint(Suggest(value.String(), f.Enum))
 }
 
 // decodeValue is given valid JSON with no space around it.
@@ -209,12 +209,4 @@ func child(path, name string) string {
 		return name
 	}
 	return path + "." + name
-}
-
-func series(words []string, conjunction string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"unicode/utf8"
+
+	"github.com/counterfactual-agent/cf/snapshot/kit/field"
 )
 
 // MaxRequestBytes is the size of the largest request.
@@ -71,7 +74,7 @@ func (a Arguments) Failure() *Error {
 // clients send them.
 //
 // A reply serves as a request: its unknown fields are ignored, and one that failed yields its
-// error. Its partition is never taken, so that no holdout is exposed by accident, and its task
+// error. A field tagged piped:"never" is not taken from it, and its task
 // stands in for the database file that the task was once copied from.
 func (a Arguments) Decode(into any, overrides Arguments) error {
 	if failure := a.Failure(); failure != nil {
@@ -85,7 +88,7 @@ func (a Arguments) Decode(into any, overrides Arguments) error {
 			return Errorf(InvalidInput, "ok must be true or false")
 		}
 		maps.DeleteFunc(merged, func(name string, _ json.RawMessage) bool {
-			return name == "partition" || !hasField(request.Type(), name)
+			return !slices.ContainsFunc(field.Of(request.Type()), func(f field.Field) bool { return f.Name == name && !f.Unpiped })
 		})
 		if _, ok := overrides["database_path"]; ok {
 			delete(merged, "task_id")

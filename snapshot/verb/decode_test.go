@@ -24,7 +24,7 @@ type options struct {
 type request struct {
 	TaskID       string   `json:"task_id" required:"true"`
 	DatabasePath string   `json:"database_path,omitempty"`
-	Partition    string   `json:"partition,omitempty" enum:"practice,holdout"`
+	Partition    string   `json:"partition,omitempty" piped:"never" enum:"practice,holdout"`
 	Tags         []string `json:"tags,omitempty"`
 	Steps        []step   `json:"steps,omitempty"`
 	options

@@ -5,23 +5,41 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
+	"os"
 	"reflect"
+	"runtime/debug"
 	"strings"
+	"syscall"
+
+	"github.com/rs/zerolog"
 )
 
 // Cancelled is the code of a call that its caller stopped.
 const Cancelled = "cancelled"
 
-// AsError returns the refusal that err stands for. An error that is not a refusal, and not the
-// end of the caller's context, is a storage_error.
+// AsError returns the refusal that err stands for. Of the other errors, one of the file system is a
+// storage_error, the end of the caller's context is cancelled, and the rest are an internal_error.
 func AsError(err error) *Error {
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal
 	}
-	if errors.Is(err, context.Canceled) {
+	switch {
+	case errors.Is(err, context.Canceled):
 		return Errorf(Cancelled, "the call was cancelled")
+	case errors.Is(err, context.DeadlineExceeded):
+		return Errorf(Cancelled, "the call's deadline passed")
+	case errors.As(err, new(*fs.PathError)), errors.As(err, new(*os.LinkError)), errors.As(err, new(syscall.Errno)):
+		return Errorf(StorageError, "%v", err)
 	}
-	return Errorf(StorageError, "%v", err)
+	return Errorf(InternalError, "%v", err)
+}
+
+// Panicked logs a recovered panic with its stack, and returns the error for it.
+// The value of a panic could quote a row, so only its type is logged.
+func Panicked(ctx context.Context, what string, cause any) *Error {
+	zerolog.Ctx(ctx).Error().Str("in", what).Type("panic", cause).Bytes("stack", debug.Stack()).Msg("internal error")
+	return Errorf(InternalError, "%s failed through a fault of its own; the log has the stack", what)
 }
 
 // Encode writes what a verb returned as one JSON object on one line, with no line end:
@@ -32,7 +50,7 @@ func Encode(reply any, err error) []byte {
 		body, err = Marshal(reply)
 	}
 	if err == nil && body[0] != '{' {
-		err = Errorf(StorageError, "the reply is not an object")
+		err = Errorf(InternalError, "the reply is not an object")
 	}
 	if err != nil {
 		body, _ = Marshal(struct { // Three strings always encode.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"testing"
 
@@ -33,9 +34,10 @@ func TestEncode(t *testing.T) {
 		{reply{SQL: "a <> b\n"}, nil, `{"ok":true,"names":[],"sql":"a <> b\n","rows":[],"nested":null}`},
 		{&reply{Rows: [][]int{nil}, Nested: &lists{}}, nil, `{"ok":true,"names":[],"sql":"","rows":[[]],"nested":{"names":[]}}`},
 		{nil, fmt.Errorf("open: %w", verb.Errorf(verb.NotFound, "no task")), `{"ok":false,"error":{"code":"not_found","message":"no task"}}`},
-		{nil, errors.New("disk full"), `{"ok":false,"error":{"code":"storage_error","message":"disk full"}}`},
+		{nil, errors.New("what?"), `{"ok":false,"error":{"code":"internal_error","message":"what?"}}`},
+		{nil, &fs.PathError{Op: "open", Path: "a", Err: fs.ErrPermission}, `{"ok":false,"error":{"code":"storage_error","message":"open a: permission denied"}}`},
 		{nil, context.Canceled, `{"ok":false,"error":{"code":"cancelled","message":"the call was cancelled"}}`},
-		{reply{Real: new(math.Inf(1))}, nil, `{"ok":false,"error":{"code":"storage_error","message":"json: unsupported value: +Inf"}}`},
+		{reply{Real: new(math.Inf(1))}, nil, `{"ok":false,"error":{"code":"internal_error","message":"json: unsupported value: +Inf"}}`},
 	} {
 		if got := verb.Encode(c.reply, c.err); string(got) != c.want {
 			t.Errorf("got  %s\nwant %s", got, c.want)

@@ -17,6 +17,8 @@ const (
 	InvalidInput = "invalid_input"
 	NotFound     = "not_found"
 	StorageError = "storage_error"
+	// InternalError is a fault of the program itself.
+	InternalError = "internal_error"
 )
 
 // Errorf returns an Error whose message names the argument, table, column or limit at fault.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/counterfactual-agent/cf/snapshot/internal/field"
+	"github.com/counterfactual-agent/cf/snapshot/kit/field"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -57,14 +57,18 @@ func (a *argument) isWords() bool {
 	return a.Field.Type.Kind() == reflect.Slice && a.Field.Type.Elem().Kind() == reflect.String
 }
 
+// isPaths is true of a list whose items may have commas in them.
+func (a *argument) isPaths() bool { return a.Items == "paths" }
+
 func (a *argument) isJSON() bool {
-	return a.Field.Type.Kind() == reflect.Map || a.Field.Type.Kind() == reflect.Slice && !a.isWords()
+	kind := a.Field.Type.Kind()
+	return kind == reflect.Map || kind == reflect.Struct || kind == reflect.Slice && !a.isWords()
 }
 
 func (a *argument) usage() string {
 	usage := a.Doc
 	switch {
-	case a.isStatements():
+	case a.isStatements(), a.isPaths():
 		usage += " Repeat the flag for each."
 	case a.isWords():
 		usage += " Separate with commas, or repeat the flag."
@@ -150,6 +154,10 @@ func jsonValue(value string, kind reflect.Kind) (json.RawMessage, error) {
 }
 
 func (a *argument) addWords(value string) ([]string, error) {
+	if a.isPaths() {
+		a.words = append(a.words, value)
+		return a.words, nil
+	}
 	if strings.HasPrefix(value, "[") {
 		var words []string
 		if err := json.Unmarshal([]byte(value), &words); err != nil {
@@ -199,7 +207,21 @@ func (all arguments) collect(stdin *os.File) (given verb.Arguments, tookInput bo
 			given[a.Name] = a.given
 		}
 	}
-	return given, tookInput, nil
+	return given, tookInput, all.nameFiles(given)
+}
+
+// nameFiles gives each argument that asks for it the path from which another was read.
+func (all arguments) nameFiles(given verb.Arguments) (err error) {
+	for _, a := range all {
+		i := slices.IndexFunc(all, func(other *argument) bool { return other.Name == a.FileOf })
+		if i < 0 || a.given != nil || all[i].file == "" || all[i].file == "-" {
+			continue
+		}
+		if given[a.Name], err = verb.Marshal(all[i].file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // missing lists the flags that would complete the request, in the nearest of its forms.

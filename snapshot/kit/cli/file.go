@@ -34,9 +34,12 @@ func ReadFile(path string, limit int64) (string, error) {
 	return readText(file, limit)
 }
 
+// ReadInput is [ReadFile] for standard input. It refuses a terminal.
+func ReadInput(limit int64) (string, error) { return readText(os.Stdin, limit) }
+
 func readText(file *os.File, limit int64) (string, error) {
 	if (screen{file}).terminal() {
-		return "", errTerminal
+		return "", ErrTerminal
 	}
 	content, err := io.ReadAll(io.LimitReader(decoded(file), limit+1))
 	switch {
@@ -50,7 +53,8 @@ func readText(file *os.File, limit int64) (string, error) {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), nil
 }
 
-var errTerminal = verb.Errorf(verb.InvalidInput, "standard input is a terminal").
+// ErrTerminal refuses to wait for typed input.
+var ErrTerminal = verb.Errorf(verb.InvalidInput, "standard input is a terminal").
 	WithHint("Pipe the input in, or redirect it from a file.")
 
 // decoded follows a byte order mark, and leaves other input as it is.

@@ -44,7 +44,7 @@ func (in *input) choose() error {
 	case in.forced && (in.tookInput || in.listed != nil):
 		return verb.Errorf(verb.InvalidInput, "standard input cannot give the requests as well").WithHint("Leave out the final -.")
 	case in.forced && terminal:
-		return errTerminal
+		return ErrTerminal
 	case in.forced:
 		in.streamed = true
 	case in.listed != nil:
@@ -151,7 +151,8 @@ func (in *input) decode(it item, request any) error {
 	if in.overrides["comparison"] != nil {
 		delete(it.arguments, "ordered")
 	}
-	if ordered := string(in.overrides["ordered"]); ordered == "true" || ordered == "false" && string(it.arguments["comparison"]) == `"ordered"` {
+	ordered := string(in.overrides["ordered"])
+	if ordered == "true" || ordered == "false" && string(it.arguments["comparison"]) == `"ordered"` {
 		delete(it.arguments, "comparison")
 	}
 	return it.arguments.Decode(request, in.overrides)

@@ -61,10 +61,7 @@ func (v Verb[S, Request, Reply]) run(ctx context.Context, tool Tool[S], s *sessi
 		in.overrides, in.tookInput, err = arguments.collect(s.stdin)
 	}
 	if err == nil && v.Source != nil {
-		in.listed, err = v.Source(config)
-	}
-	if err == nil && v.Expand != nil {
-		in.listed, err = v.Expand(ctx, config, in.overrides)
+		in.listed, err = v.Source(ctx, config, in.overrides)
 	}
 	if err == nil {
 		err = in.choose()

@@ -56,11 +56,11 @@ func (s *session) addFormats(names []string) {
 // ownFormat reports whether the output is in one of the verb's own formats.
 func (s *session) ownFormat() bool { return slices.Contains(s.formats, s.format) }
 
-// checkFormat also knows the usual names of the two forms of a document.
+// checkFormat also knows the usual names of the forms of a document.
 func (s *session) checkFormat() error {
 	formats := append([]string{"json", "text"}, s.formats...)
 	if s.document {
-		formats = append(formats, "jsonl", "markdown", "md")
+		formats = append(formats, "jsonl", "markdown", "md", "yaml")
 	}
 	if s.format == "" || slices.Contains(formats, s.format) {
 		return nil
@@ -69,6 +69,16 @@ func (s *session) checkFormat() error {
 	s.format = ""
 	return verb.Errorf(verb.InvalidInput, "--format must be one of %s", strings.Join(formats, ", ")).
 		WithHint(verb.Suggest(mistyped, formats))
+}
+
+func (s *session) documentFormat() string {
+	switch {
+	case s.format == "yaml":
+		return s.format
+	case s.wantsText():
+		return "text"
+	}
+	return "json"
 }
 
 func (s *session) wantsText() bool {

@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -26,20 +25,8 @@ type Settings struct {
 	level  zerolog.Level
 }
 
-// ballast spaces out the collections of the tiny heap that a search has. It is never touched itself,
-// but lets about as much garbage gather.
-var ballast []byte //nolint:unused // Only the collector reads it.
-
-const ballastBytes = 16 << 20
-
 // NewSettings defines the settings among flags.
 func NewSettings(flags *pflag.FlagSet) *Settings {
-	// Left alone, the collector lets the heap grow to twice the large results that it holds.
-	const softMemoryLimit = 512 << 20
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
-	ballast = make([]byte, ballastBytes)
 	s := &Settings{flags: newFlags(), level: zerolog.InfoLevel, config: snapshot.Config{
 		Limits: sandbox.DefaultLimits(), MaxDatabaseBytes: snapshot.DefaultMaxDatabaseBytes, CopyTimeout: snapshot.DefaultCopyTimeout,
 	}}
@@ -55,6 +42,8 @@ func NewSettings(flags *pflag.FlagSet) *Settings {
 	f.Var(size(&c.Limits.Memory), "max-memory", "SQLite's memory for one query.")
 	f.Var(size(&c.MaxDatabaseBytes), "max-database-bytes", "Size of a database.")
 	f.Var(duration(&c.CopyTimeout), "copy-timeout", "Time to copy a database.")
+	f.Var(newSetting(&c.Migrations.Tool, "tool", "", parseTool), "migration-tool",
+		"The tool that runs a folder of migrations, if its files do not show that.")
 	f.Var(newSetting(&s.level, "level", "info", parseLevel), "log-level", "One of "+strings.Join(levels, ", ")+".")
 	flags.AddFlagSet(f)
 	return s
@@ -131,4 +120,8 @@ func parseFolder(text string) (string, error) {
 		return filepath.Join(home, rest), err
 	}
 	return text, nil
+}
+
+func parseTool(text string) (string, error) {
+	return text, snapshot.MigrationOptions{Tool: text}.Check()
 }

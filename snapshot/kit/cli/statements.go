@@ -8,7 +8,7 @@ import (
 )
 
 // isStatements is true of a list of SQL, which is never split at its commas.
-func (a *argument) isStatements() bool { return a.isWords() && a.Name == "drafts" }
+func (a *argument) isStatements() bool { return a.Items == "sql" }
 
 func (a *argument) addStatement(sql string) ([]string, error) {
 	if namesSQLFile(sql) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -131,14 +130,12 @@ func (st *stream[S, Request, Reply]) call(ctx context.Context, j *job[Request, R
 	log, started := st.session.log, time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
-			// The value of a panic could quote a row, so only its type is logged.
-			log.Error().Type("panic", cause).Bytes("stack", debug.Stack()).Msg("internal error")
-			err = verb.Errorf("internal_error", "%s failed through a fault of its own; the log has the stack", st.Name)
+			err = verb.Panicked(log.WithContext(ctx), st.Name, cause)
 		}
 		log.Debug().Str("verb", st.Name).Bool("ok", err == nil).Dur("ms", time.Since(started)).Msg("served")
 	}()
 	if st.Write != nil {
-		return st.Write(st.service, ctx, j.request, st.session.wantsText(), st.session.stdout.file)
+		return st.Write(st.service, ctx, j.request, st.session.documentFormat(), st.session.stdout.file)
 	}
 	defer st.meter.begin()()
 	j.reply, err = st.Call(st.service, ctx, j.request)

@@ -24,6 +24,7 @@ type Tool[S any] struct {
 
 // Main runs the tool on the arguments and streams of the process, and exits.
 func (t Tool[S]) Main() {
+	TuneCollector()
 	// A write to a closed pipe then fails instead of killing the process with its files still open.
 	signal.Ignore(syscall.SIGPIPE)
 	signals := []os.Signal{syscall.SIGTERM}

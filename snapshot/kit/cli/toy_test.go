@@ -26,8 +26,8 @@ type request struct {
 	Name        string              `json:"name" required:"true" doc:"What to do."`
 	SQL         string              `json:"sql,omitempty" doc:"A query."`
 	Tags        []string            `json:"tags,omitempty" doc:"Topics."`
-	Drafts      []string            `json:"drafts,omitempty" doc:"Queries."`
-	Partition   string              `json:"partition,omitempty" enum:"practice,holdout" doc:"A half."`
+	Drafts      []string            `json:"drafts,omitempty" items:"sql" doc:"Queries."`
+	Partition   string              `json:"partition,omitempty" piped:"never" enum:"practice,holdout" doc:"A half."`
 	Seed        *int64              `json:"seed,omitempty" doc:"A seed."`
 	Generate    *bool               `json:"generate,omitempty" default:"true" doc:"A switch."`
 	Assumptions []assume.Assumption `json:"assumptions,omitempty" doc:"Rules."`

@@ -65,8 +65,8 @@ type Verb[S, Request, Reply any] struct {
 	// Text lays a reply out for people. Its warnings are added afterwards.
 	Text func(*page.Page, Request, Reply)
 	// Write takes the place of Call for a verb whose output is a document, not a reply.
-	// Text is true if the document is for people.
-	Write func(service S, ctx context.Context, request Request, text bool, out io.Writer) error
+	// The format is json, text or yaml.
+	Write func(service S, ctx context.Context, request Request, format string, out io.Writer) error
 	// Lines replaces a reply, in JSON, with any number of objects.
 	Lines func(Reply) []any
 	// Formats are further values of --format, each of which writes a reply as a document of its own.
@@ -87,10 +87,8 @@ type Verb[S, Request, Reply any] struct {
 
 	// Flags defines further flags, for Source to read.
 	Flags func(*pflag.FlagSet)
-	// Source returns requests to serve in place of standard input, or nil.
-	Source func(snapshot.Config) ([]verb.Arguments, error)
-	// Expand is Source for requests that depend on the arguments which flags give.
-	Expand func(context.Context, snapshot.Config, verb.Arguments) ([]verb.Arguments, error)
+	// Source returns requests to serve in place of standard input, or nil. It is given the arguments that flags gave.
+	Source func(context.Context, snapshot.Config, verb.Arguments) ([]verb.Arguments, error)
 	// Tally sums up a batch.
 	Tally Tally[Reply]
 }

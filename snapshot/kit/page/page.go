@@ -4,6 +4,7 @@ package page
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,7 +53,7 @@ func (p *Page) String() string {
 	if len(p.lines) == 0 {
 		return ""
 	}
-	return strings.Join(p.lines, "\n") + "\n"
+	return Inert(strings.Join(p.lines, "\n")) + "\n"
 }
 
 // Lead adds a sentence that starts with a marked word, such as a verdict.
@@ -175,6 +176,18 @@ func Escape(s string) string {
 		s = s[size:]
 	}
 	return escaped.String()
+}
+
+// logCommand matches the start of what a CI runner obeys in a job's output: a line that begins with
+// two colons, or a bracket after two hashes.
+var logCommand = regexp.MustCompile(`(?m)^[\s\pZ]*::|##(?:vso|teamcity)?\[`)
+
+// Inert returns text in which no line is a command to a CI runner. The sign that would make it one is spelled out.
+func Inert(text string) string {
+	return logCommand.ReplaceAllStringFunc(text, func(start string) string {
+		last := len(start) - 1
+		return fmt.Sprintf(`%s\x%x`, start[:last], start[last])
+	})
 }
 
 // Count returns a number with its noun, which must form its plural with an s.

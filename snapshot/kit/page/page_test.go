@@ -13,7 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/kit/page/markdown"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 func init() {
@@ -23,13 +24,13 @@ func init() {
 
 func ExamplePage_Tables() {
 	table := page.Table{Title: "values", Header: []string{"名前"}}
-	for _, v := range []sandbox.Value{
-		{}, sandbox.Text("NULL"), sandbox.Text(""), sandbox.Text(" a\u00a0"), sandbox.Text("東京\n\x1b\xff"), sandbox.Blob([]byte{0, 255}),
+	for _, v := range []value.Value{
+		{}, value.Text("NULL"), value.Text(""), value.Text(" a\u00a0"), value.Text("東京\n\x1b\xff"), value.Blob([]byte{0, 255}),
 	} {
 		table.Rows = append(table.Rows, []page.Cell{page.Value(v)})
 	}
 	numbers := page.Table{Title: "numbers", Header: []string{"n"}}
-	for _, v := range []sandbox.Value{sandbox.Integer(1), sandbox.Real(1), sandbox.Text("1"), sandbox.Real(math.Inf(-1))} {
+	for _, v := range []value.Value{value.Integer(1), value.Real(1), value.Text("1"), value.Real(math.Inf(-1))} {
 		numbers.Rows = append(numbers.Rows, []page.Cell{page.Value(v)})
 	}
 	p := page.New(80, false)
@@ -109,4 +110,17 @@ func TestTablesFitAndLoseNothing(t *testing.T) {
 			t.Fatalf("colour changed the layout:\n%s\n%s", coloured, got)
 		}
 	})
+}
+
+func TestNoLineIsACommandToACIRunner(t *testing.T) {
+	const hostile = "a\n::error::b\n\u00a0 ::stop-commands::c ##[error]d ##vso[task.complete]"
+	p := page.New(30, false)
+	p.Line("%s", hostile)
+	p.Line("%s ::error::wrapped", strings.Repeat("x", 27))
+	p.Code(hostile)
+	for line := range strings.Lines(p.String() + markdown.Code("", hostile) + "\n" + markdown.Line("::error::")) {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[") || strings.Contains(line, "##vso[") {
+			t.Errorf("%q is a command, want it spelled out", line)
+		}
+	}
 }

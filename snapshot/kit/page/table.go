@@ -34,6 +34,8 @@ type Table struct {
 	Prose bool
 	// Keys is the number of leading columns to repeat if the table must be shown in parts.
 	Keys int
+	// Needs, if given, has an entry for each column.
+	Needs []Need
 }
 
 const (
@@ -44,11 +46,12 @@ const (
 )
 
 // Tables adds tables side by side, as many at a time as fit. A table that is too wide by itself
-// has its long cells broken, and then is shown a few columns at a time.
+// loses the columns that are not essential, has its long cells broken, and then is shown a few columns at a time.
 func (p *Page) Tables(tables ...Table) {
 	var blocks [][]string
 	used := 0
 	for _, t := range tables {
+		t = t.narrowed(p.room())
 		widths, title := t.widths(), t.Title
 		squeeze(widths, p.room())
 		for _, columns := range t.parts(widths, p.room()) {
@@ -64,9 +67,6 @@ func (p *Page) Tables(tables ...Table) {
 	}
 	p.beside(blocks...)
 }
-
-// Fits reports whether the page can show t as it is.
-func (p *Page) Fits(t Table) bool { return span(t.widths()) <= p.room() }
 
 func (p *Page) room() int { return p.width - len(indent) }
 

@@ -3,18 +3,18 @@ package page
 import (
 	"strconv"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Value returns a cell in which no two values look the same. Text is quoted, with everything
 // invisible spelled out, so NULL, "NULL", "" and " " all differ.
-func Value(v sandbox.Value) Cell {
+func Value(v value.Value) Cell {
 	switch {
 	case v.IsNull():
 		return Cell{Text: "NULL", Tone: Caution}
 	case v.IsNumber():
 		return Cell{Text: v.String(), Number: true}
-	case v.Kind() == sandbox.KindText:
+	case v.Kind() == value.KindText:
 		return Cell{Text: strconv.Quote(v.String())}
 	}
 	return Cell{Text: v.SQL()}

@@ -3,7 +3,6 @@ package state
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -49,7 +48,7 @@ func (f *File) explain(err error) error {
 		return verb.Errorf(verb.StorageError, "%s.db in the state root is damaged", f.name).
 			WithHint("Restore the state root from a backup, or give another --state-root.")
 	case code != 0:
-		return fmt.Errorf("%s.db in the state root: %w", f.name, err)
+		return verb.Errorf(verb.StorageError, "%s.db in the state root: %v", f.name, err)
 	}
 	return err
 }

@@ -92,7 +92,8 @@ func (f *File) supports(version int) error {
 	if version >= 0 && version <= len(f.migrations) {
 		return nil
 	}
-	return verb.Errorf(verb.StorageError, "%s.db in the state root has format version %d, newer than the version %d that this program knows; it was left untouched",
+	return verb.Errorf(verb.StorageError,
+		"%s.db in the state root has format version %d, newer than the version %d that this program knows; it was left untouched",
 		f.name, version, len(f.migrations)).WithHint("Upgrade this program, or give it another --state-root.")
 }
 

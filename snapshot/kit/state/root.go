@@ -1,12 +1,14 @@
 package state
 
 import (
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/disk"
+	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 // DefaultRoot returns the product's folder in the user's state folder: under $XDG_STATE_HOME if
@@ -24,7 +26,7 @@ func DefaultRoot() (string, error) {
 		folder = filepath.Join(folder, ".local", "state")
 	}
 	if err != nil {
-		return "", fmt.Errorf("no default state root, so give --state-root: %w", err)
+		return "", verb.Errorf(verb.StorageError, "there is no default state root: %v", err).WithHint("Give --state-root.")
 	}
 	return filepath.Join(folder, "counterfactual-agent"), nil
 }
@@ -41,7 +43,20 @@ func makeRoot(root string) (path string, err error) {
 		err = disk.MakeFolder(path)
 	}
 	if err != nil {
-		return "", fmt.Errorf("create the state root: %w", err)
+		return "", verb.Errorf(verb.StorageError, "create the state root: %v", err)
 	}
 	return path, nil
+}
+
+// Missing reports whether the file has never been opened, by any process. It creates nothing.
+func (f *File) Missing() bool {
+	root := f.root
+	if root == "" {
+		var err error
+		if root, err = DefaultRoot(); err != nil {
+			return true
+		}
+	}
+	_, err := os.Stat(filepath.Join(root, f.name+".db"))
+	return errors.Is(err, fs.ErrNotExist)
 }

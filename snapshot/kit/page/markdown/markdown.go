@@ -13,8 +13,8 @@ var (
 	inline = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~$#@]")
 	// address matches what GitHub turns into a link unasked, up to the sign to escape.
 	address = regexp.MustCompile(`(?i)(www)(\.)|(\w)(://)`)
-	// block matches the start of a list item or of a heading's underline.
-	block         = regexp.MustCompile(`^(\d+)([.)])|^([-+=])`)
+	// block matches the start of a list item, of a heading's underline, or of a command to a CI runner.
+	block         = regexp.MustCompile(`^(\d+)([.)])|^([-+=:])`)
 	betweenBreaks = regexp.MustCompile(`[^\n\t]+`)
 	backticks     = regexp.MustCompile("`+")
 )
@@ -42,7 +42,8 @@ func Code(language, text string) string {
 			fence = run + "`"
 		}
 	}
-	return fence + language + "\n" + visible(strings.TrimRight(strings.TrimLeft(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), " \t\n")) + "\n" + fence
+	text = strings.TrimRight(strings.TrimLeft(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), " \t\n")
+	return fence + language + "\n" + page.Inert(visible(text)) + "\n" + fence
 }
 
 // visible is [page.Escape] for text that keeps its line breaks and tabs.
