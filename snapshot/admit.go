@@ -15,61 +15,61 @@ import (
 )
 
 // admit checks that today's data keeps the assumptions and that the reference finishes on it.
-// It sums up the reference's result, and adds to notes what the caller should know about it.
-func (d *Database) admit(ctx context.Context, referenceSQL string, rules *Rules, now time.Time, notes *verb.Notes) (sandbox.Summary, error) {
+// It settles the rules, sums up the reference's result, and adds to notes what the caller should know about it.
+func (d *Database) admit(ctx context.Context, referenceSQL string, rules *Rules, now time.Time, notes *verb.Notes) (value.Summary, error) {
 	type admission struct {
-		summary sandbox.Summary
+		summary value.Summary
 		verb.Notes
 	}
-	if err := d.CheckAssumptions(ctx, rules.Assumptions, now); err != nil {
-		return sandbox.Summary{}, err
+	*rules = rules.For(d.Schema, referenceSQL)
+	environment := rules.Environment(now)
+	if err := d.CheckAssumptions(ctx, rules.Assumptions, environment); err != nil {
+		return value.Summary{}, err
 	}
 	var err error
 	if rules.Parameters, err = d.CheckParameters(ctx, rules.Parameters, referenceSQL); err != nil {
-		return sandbox.Summary{}, err
+		return value.Summary{}, err
 	}
 	hasRows, err := d.HasRows(ctx)
 	if err != nil {
-		return sandbox.Summary{}, err
+		return value.Summary{}, err
 	}
 	ordered := rules.Comparison == Ordered
-	a, err := sandbox.Run(ctx, d.Image, sandbox.Options{Limits: d.Limits, Now: now}, func(conn *sandbox.Conn) (a admission, err error) {
-		query, err := choice.CompileWith(conn, referenceSQL, d.Schema, choice.Options{Ordered: ordered, Writes: rules.Writes})
-		if err != nil {
-			return a, err
-		}
-		// What depends on parameters, or changes rows, has no one result to sum up. It first runs in an evaluation.
-		if len(syntax.Placeholders(referenceSQL)) > 0 || len(query.Stmt.Writes()) > 0 {
-			d.WarnAboutText(query.Syntax(), rules.Comparison, now, &a.Notes)
+	a, err := sandbox.Run(ctx, d.Image, sandbox.Options{Limits: d.Limits, Environment: environment},
+		func(conn *sandbox.Conn) (a admission, err error) {
+			query, err := choice.Compile(conn, referenceSQL, d.Schema, choice.Options{Ordered: ordered, Writes: rules.Writes})
+			if err != nil {
+				return a, err
+			}
+			d.WarnQuotedStrings(query.Syntax(), "the reference", &a.Notes)
+			// What depends on parameters, or changes rows, has no one result to sum up. It first runs in an evaluation.
+			if len(syntax.Placeholders(referenceSQL)) > 0 || len(query.Stmt.Writes()) > 0 {
+				return a, nil
+			}
+			result, err := query.Stmt.Query()
+			if err != nil {
+				return a, err
+			}
+			if a.summary = result.Summary(ordered); len(result.Rows) == 0 && !hasRows {
+				a.Warn("empty_reference", "the database has no rows, so only invented states will show what the reference does")
+			} else if len(result.Rows) == 0 {
+				a.Warn("empty_reference", "the reference returns no rows on today's data")
+			}
+			// A respelling that does not finish costs only this warning; a comparison would report it.
+			if other, err := query.Other(true, 1, func(r *value.Result) bool {
+				return r.Summary(ordered) == a.summary
+			}); err == nil && other != nil {
+				a.Warn("ambiguous_reference", "SQL allows the reference more than one answer on today's data, through ties, "+
+					"a bare column or the order of a concatenation; any of them will match")
+			}
 			return a, nil
-		}
-		result, err := query.Stmt.Query()
-		if err != nil {
-			return a, err
-		}
-		if a.summary = result.Summary(ordered); len(result.Rows) == 0 && !hasRows {
-			a.Warn("empty_reference", "the database has no rows, so only invented states will show what the reference does")
-		} else if len(result.Rows) == 0 {
-			a.Warn("empty_reference", "the reference returns no rows on today's data")
-		}
-		// A respelling that does not finish costs only this warning; a comparison would report it.
-		if other, err := query.Other(true, 1, func(r *sandbox.Result) bool { return r.Summary(ordered) == a.summary }); err == nil && other != nil {
-			a.Warn("ambiguous_reference", "SQL allows the reference more than one answer on today's data, through ties, "+
-				"a bare column or the order of a concatenation; any of them will match")
-		}
-		if conn.ReadClock() {
-			warnAboutClock(now, &a.Notes)
-		}
-		d.WarnAboutText(query.Syntax(), rules.Comparison, now, &a.Notes)
-		return a, nil
-	})
+		})
 	if failure := sandbox.AsFailure(err); failure != nil {
 		return a.summary, d.Refusal("invalid_reference", "reference_sql", failure)
 	} else if err != nil {
 		return a.summary, err
 	}
 	notes.Warnings = append(notes.Warnings, a.Warnings...)
-	d.WarnAboutZone(notes, referenceSQL)
 	return a.summary, nil
 }
 
@@ -80,25 +80,26 @@ func (d *Database) CheckParameters(ctx context.Context, rules assume.Parameters,
 	if err != nil || len(rules) == 0 {
 		return rules, err
 	}
-	return sandbox.Run(ctx, sandbox.NewImage(nil, 0), sandbox.Options{Limits: d.Limits, Synthetic: true}, func(conn *sandbox.Conn) (assume.Parameters, error) {
-		nulls := value.Parameters{}
-		for _, sql := range statements {
-			for _, p := range syntax.Placeholders(sql) {
-				nulls[p.Name] = value.Argument{}
+	return sandbox.Run(ctx, sandbox.NewImage(nil, 0),
+		sandbox.Options{Limits: d.Limits, Synthetic: true}, func(conn *sandbox.Conn) (assume.Parameters, error) {
+			nulls := value.Parameters{}
+			for _, sql := range statements {
+				for _, p := range syntax.Placeholders(sql) {
+					nulls[p.Name] = value.Argument{}
+				}
 			}
-		}
-		for _, name := range slices.Sorted(maps.Keys(rules)) {
-			if _, err := (assume.Parameters{name: {Check: rules[name].Check}}).Broken(conn, nulls); err != nil {
-				return nil, err
+			for _, name := range slices.Sorted(maps.Keys(rules)) {
+				if _, err := (assume.Parameters{name: {Check: rules[name].Check}}).Broken(conn, nulls); err != nil {
+					return nil, err
+				}
 			}
-		}
-		return rules, nil
-	})
+			return rules, nil
+		})
 }
 
 // CheckAssumptions returns invalid_input for an assumption that does not fit the schema,
 // and assumption_violation for one that today's data breaks.
-func (d *Database) CheckAssumptions(ctx context.Context, assumptions []assume.Assumption, now time.Time) error {
+func (d *Database) CheckAssumptions(ctx context.Context, assumptions []assume.Assumption, environment value.Environment) error {
 	const maxAssumptions = 1000
 	if len(assumptions) > maxAssumptions {
 		return verb.Errorf(verb.InvalidInput, "assumptions has more than the limit of %d entries", maxAssumptions)
@@ -108,9 +109,10 @@ func (d *Database) CheckAssumptions(ctx context.Context, assumptions []assume.As
 		return err
 	}
 	for i, rule := range rules {
-		holds, err := sandbox.Run(ctx, d.Image, sandbox.Options{Limits: d.Limits, Now: now}, func(conn *sandbox.Conn) (bool, error) {
-			return rule.Holds(conn, "")
-		})
+		holds, err := sandbox.Run(ctx, d.Image,
+			sandbox.Options{Limits: d.Limits, Environment: environment}, func(conn *sandbox.Conn) (bool, error) {
+				return rule.Holds(conn, "")
+			})
 		if failure := sandbox.AsFailure(err); failure != nil {
 			return verb.Errorf(verb.InvalidInput, "assumptions[%d]: %s", i, failure.Message).WithHint(d.Hint(failure))
 		} else if err != nil {

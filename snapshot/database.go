@@ -21,6 +21,8 @@ type Database struct {
 
 	needs   []sandbox.Need
 	leftOut []string
+	// built is nil unless it comes from scripts.
+	built *built
 
 	mu    sync.Mutex
 	empty *sandbox.Image
@@ -29,7 +31,7 @@ type Database struct {
 
 func newDatabase(ctx context.Context, image *sandbox.Image, digest string, limits sandbox.Limits) (*Database, error) {
 	// The user's budgets are for their queries; a tight one must not make the schema unreadable.
-	s, err := sandbox.Run(ctx, image, sandbox.Options{}, schema.Read)
+	s, err := sandbox.Run(ctx, image, sandbox.Options{}, sandbox.ReadSchema)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 // applicationDatabase builds a database, one statement a line, as an application with functions,
@@ -49,7 +48,7 @@ func outcome(ctx context.Context, image *sandbox.Image, statements string) strin
 		for sql := range strings.SplitSeq(statements, "; ") {
 			prepare := conn.Prepare
 			if strings.HasPrefix(sql, "SELECT") || strings.HasPrefix(sql, "WITH") {
-				prepare = conn.Compile
+				prepare = func(sql string) (*sandbox.Stmt, error) { return conn.Compile(sql, sandbox.Allow{}) }
 			}
 			stmt, err := prepare(sql)
 			if err != nil {
@@ -202,16 +201,6 @@ func TestEmptyIsAValidDatabaseWithEveryDefinition(t *testing.T) {
 			if got := outcome(t.Context(), empty, statements); got != want {
 				t.Errorf("%s, %s: got %s, want %s", encoding, statements, got, want)
 			}
-		}
-	}
-}
-
-func TestWarnAboutZone(t *testing.T) {
-	db := applicationDatabase(t, "CREATE TABLE t (utc)\nCREATE VIEW v AS SELECT date(utc, 'LocalTime') AS day FROM t")
-	for sql, want := range map[string]int{"SELECT date(utc) FROM t": 0, "SELECT date(utc, 'utc') FROM t": 1, "SELECT day FROM V": 1} {
-		var notes verb.Notes
-		if db.WarnAboutZone(&notes, "SELECT 1", sql); len(notes.Warnings) != want {
-			t.Errorf("%s: got %v", sql, notes.Warnings)
 		}
 	}
 }

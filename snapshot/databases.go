@@ -79,5 +79,6 @@ func (s *Store) Databases(ctx context.Context) (DatabasesReply, error) {
 
 // sourceEndings are those of the files that fill a project and need not be opened. A SQLite file can have any other.
 var sourceEndings = []string{
-	".c", ".css", ".csv", ".go", ".h", ".html", ".java", ".jpg", ".js", ".json", ".md", ".png", ".py", ".rs", ".svg", ".ts", ".tsx", ".txt", ".yaml", ".yml",
+	".c", ".css", ".csv", ".go", ".h", ".html", ".java", ".jpg", ".js", ".json",
+	".md", ".png", ".py", ".rs", ".svg", ".ts", ".tsx", ".txt", ".yaml", ".yml",
 }

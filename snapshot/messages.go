@@ -3,7 +3,7 @@ package snapshot
 import (
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -22,10 +22,10 @@ type Task struct {
 	BasedOn string `json:"based_on,omitempty"`
 	// Digest is the SHA-256 of the snapshot.
 	Digest string `json:"snapshot"`
-	// Now is what 'now' means in every query of the task.
+	// Now is the pinned clock, or else the moment of registration, from which the search starts.
 	Now time.Time `json:"now"`
 	// Reference sums up the reference's result on the snapshot. It is stored but never shown.
-	Reference sandbox.Summary `json:"-"`
+	Reference value.Summary `json:"-"`
 }
 
 // RegisterRequest asks for a new task.

@@ -39,6 +39,9 @@ var migrations = []string{`
 	CREATE INDEX tasks_by_digest ON tasks (digest);
 `, `
 	-- Rules may now hold parameters, writes and strict, which a program of format 1 would pass over.
+`, `
+	-- Rules may now pin the environment, and strict is on unless it is turned off.
+	UPDATE tasks SET rules = json_set(rules, '$.strict', json('true'));
 `}
 
 const maxIDBytes = 100
@@ -101,7 +104,8 @@ func insertTask(tx *sql.Tx, t Task) error {
 	}
 	_, err := tx.Exec(`INSERT INTO tasks (id, digest, name, tags, question, database_path, reference_sql, rules, based_on, now, reference)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		t.ID, t.Digest, t.Name, string(tags), t.Question, t.DatabasePath, t.ReferenceSQL, string(rules), t.BasedOn, t.Now.UnixMilli(), string(reference))
+		t.ID, t.Digest, t.Name, string(tags), t.Question, t.DatabasePath,
+		t.ReferenceSQL, string(rules), t.BasedOn, t.Now.UnixMilli(), string(reference))
 	return err
 }
 

@@ -52,7 +52,7 @@ func (s *Store) Register(ctx context.Context, request RegisterRequest) (Register
 	if file.IsSchema() {
 		register = s.registerSchema
 	}
-	notes, err := register(ctx, task, file)
+	notes, err := register(ctx, &task, file)
 	if err != nil {
 		return RegisterReply{}, err
 	}
@@ -90,6 +90,7 @@ func (r RegisterRequest) task() (task Task, err error) {
 		}
 	}
 	task.Rules, err = r.Rules()
+	task.Now = task.Environment(task.Now).Now
 	return task, err
 }
 
@@ -104,13 +105,14 @@ func checkText(argument, text string, limit int) error {
 }
 
 // registerFile adds a task on a database file.
-func (s *Store) registerFile(ctx context.Context, task Task, file source.File) (notes verb.Notes, err error) {
+func (s *Store) registerFile(ctx context.Context, task *Task, file source.File) (notes verb.Notes, err error) {
 	version, err := file.Version(ctx)
 	if err != nil {
 		return notes, err
 	}
 	err = s.records.Read(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRow("SELECT coalesce((SELECT digest FROM sources WHERE path = ? AND version = ?), '')", file.Path, version).Scan(&task.Digest)
+		return tx.QueryRow("SELECT coalesce((SELECT digest FROM sources WHERE path = ? AND version = ?), '')", file.Path, version).
+			Scan(&task.Digest)
 	})
 	if err != nil {
 		return notes, err
@@ -126,19 +128,21 @@ func (s *Store) registerFile(ctx context.Context, task Task, file source.File) (
 }
 
 // registerSchema adds a task on the database that a script or a folder of migrations builds.
-func (s *Store) registerSchema(ctx context.Context, task Task, file source.File) (notes verb.Notes, err error) {
+func (s *Store) registerSchema(ctx context.Context, task *Task, file source.File) (notes verb.Notes, err error) {
 	b, err := s.build(ctx, file)
 	if err != nil {
 		return notes, err
 	}
-	task.Digest = b.db.Digest
+	task.Digest, task.Unrun = b.db.Digest, b.Unrun
 	notes, err = s.register(ctx, task, file, func(folder string) (source.Copy, error) { return file.Save(folder, b.Content, b.db.Digest) })
 	notes.Warnings = slices.Concat(b.Warnings, notes.Warnings)
 	return notes, err
 }
 
 // register adds a task on the snapshot that task.Digest names, or else on one that write puts in a folder.
-func (s *Store) register(ctx context.Context, task Task, file source.File, write func(folder string) (source.Copy, error)) (verb.Notes, error) {
+func (s *Store) register(
+	ctx context.Context, task *Task, file source.File, write func(folder string) (source.Copy, error),
+) (verb.Notes, error) {
 	s.sweep(ctx)
 	notes, err := s.registerKnown(ctx, task)
 	if !errors.Is(err, errNoSnapshot) {
@@ -160,11 +164,11 @@ func (s *Store) register(ctx context.Context, task Task, file source.File, write
 }
 
 // registerKnown adds a task on the stored snapshot that task.Digest names, if any.
-func (s *Store) registerKnown(ctx context.Context, task Task) (notes verb.Notes, err error) {
+func (s *Store) registerKnown(ctx context.Context, task *Task) (notes verb.Notes, err error) {
 	if task.Digest == "" {
 		return notes, errNoSnapshot
 	}
-	db, release, err := s.Open(ctx, task)
+	db, release, err := s.Open(ctx, *task)
 	if changed(err) {
 		return notes, errNoSnapshot
 	}
@@ -183,12 +187,12 @@ func (s *Store) registerKnown(ctx context.Context, task Task) (notes verb.Notes,
 		if stamp == "" {
 			return errNoSnapshot // Its last task was removed meanwhile.
 		}
-		return insertTask(tx, task)
+		return insertTask(tx, *task)
 	})
 }
 
 // registerCopy adds a task on a fresh copy of the file.
-func (s *Store) registerCopy(ctx context.Context, task Task, file source.File, copied source.Copy) (notes verb.Notes, err error) {
+func (s *Store) registerCopy(ctx context.Context, task *Task, file source.File, copied source.Copy) (notes verb.Notes, err error) {
 	task.Digest = copied.Digest
 	db, private, err := s.load(ctx, copied.Path, copied.Digest)
 	if err != nil {
@@ -213,7 +217,7 @@ func (s *Store) registerCopy(ctx context.Context, task Task, file source.File, c
 				return err
 			}
 		}
-		return insertTask(tx, task)
+		return insertTask(tx, *task)
 	})
 	if err != nil {
 		s.sweep(context.WithoutCancel(ctx))

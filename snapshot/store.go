@@ -38,6 +38,8 @@ type Config struct {
 	MaxDatabaseBytes int64
 	// CopyTimeout is how long copying and checking a database may take.
 	CopyTimeout time.Duration
+	// Migrations say how folders of migrations are read.
+	Migrations MigrationOptions
 }
 
 // Store keeps tasks and their snapshots. It is safe for concurrent use,

@@ -115,7 +115,7 @@ func (b *bench) reads(task snapshot.Task, want string) {
 func TestTaskSurvivesARestart(t *testing.T) {
 	b := newBench(t)
 	request, seed := notesOf("shop.db"), int64(1<<62+1)
-	request.Tags, request.Ordered, request.Seed = []string{" joins ", "", "joins", "ноль"}, true, &seed
+	request.Tags, request.Ordered, request.Seed = []string{" joins ", "", "joins", "ноль"}, new(true), &seed
 	request.Assumptions = []assume.Assumption{{Kind: assume.NotNull, Table: "orders", Columns: []string{"note"}}}
 	task := b.register(request)
 	b.restart()
