@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // classes gives one number to rows that may be equal within the tolerance. In each column that
@@ -15,13 +15,13 @@ type classes struct {
 	// starts holds, for each column with a real, the least number of each cluster.
 	starts map[int][]float64
 	loose  bool
-	ids    map[sandbox.Row]int32
-	values []sandbox.Value
+	ids    map[value.Row]int32
+	values []value.Value
 }
 
-func (r Rules) classify(lists ...[]sandbox.Row) *classes {
-	c := &classes{starts: map[int][]float64{}, ids: map[sandbox.Row]int32{}}
-	each := func(visit func(column int, v sandbox.Value)) {
+func (eq Equality) classify(lists ...[]value.Row) *classes {
+	c := &classes{starts: map[int][]float64{}, ids: map[value.Row]int32{}}
+	each := func(visit func(column int, v value.Value)) {
 		for _, rows := range lists {
 			for _, row := range rows {
 				c.values = row.AppendValues(c.values[:0])
@@ -32,37 +32,37 @@ func (r Rules) classify(lists ...[]sandbox.Row) *classes {
 		}
 	}
 	var numbers [][]float64
-	each(func(column int, v sandbox.Value) {
+	each(func(column int, v value.Value) {
 		if column == len(numbers) {
 			numbers = append(numbers, nil)
 		}
-		if v.Kind() == sandbox.KindReal && numbers[column] == nil {
+		if v.Kind() == value.KindReal && numbers[column] == nil {
 			numbers[column] = []float64{}
 		}
 	})
-	each(func(column int, v sandbox.Value) {
+	each(func(column int, v value.Value) {
 		if v.IsNumber() && numbers[column] != nil {
 			numbers[column] = append(numbers[column], v.Float())
 			// Integers this large can be near each other, and must still match exactly.
-			c.loose = c.loose || v.Kind() == sandbox.KindInteger && math.Abs(v.Float())*max(r.Tolerance, 0x1p-52) >= 0.5
+			c.loose = c.loose || v.Kind() == value.KindInteger && math.Abs(v.Float())*max(eq.Tolerance, 0x1p-52) >= 0.5
 		}
 	})
 	for column, all := range numbers {
 		if all != nil {
-			c.starts[column] = c.cluster(r, all)
+			c.starts[column] = c.cluster(eq, all)
 		}
 	}
 	return c
 }
 
-func (c *classes) cluster(r Rules, numbers []float64) []float64 {
+func (c *classes) cluster(eq Equality, numbers []float64) []float64 {
 	slices.Sort(numbers)
 	starts := []float64{numbers[0]}
 	for i, n := range numbers[1:] {
 		switch previous := numbers[i]; {
-		case !r.nearFloats(previous, n) && max(math.Abs(previous), math.Abs(n)) > r.residue():
+		case !eq.nearFloats(previous, n) && max(math.Abs(previous), math.Abs(n)) > eq.residue():
 			starts = append(starts, n)
-		case !r.nearFloats(starts[len(starts)-1], n), !r.nearFloats(previous, n):
+		case !eq.nearFloats(starts[len(starts)-1], n), !eq.nearFloats(previous, n):
 			c.loose = true
 		}
 	}
@@ -70,15 +70,15 @@ func (c *classes) cluster(r Rules, numbers []float64) []float64 {
 }
 
 // of returns the class of a row from one of the classified lists.
-func (c *classes) of(row sandbox.Row) int32 {
+func (c *classes) of(row value.Row) int32 {
 	if len(c.starts) > 0 {
 		c.values = row.AppendValues(c.values[:0])
 		for column, v := range c.values {
 			if starts := c.starts[column]; starts != nil && v.IsNumber() {
-				c.values[column] = sandbox.Integer(int64(sort.Search(len(starts), func(i int) bool { return starts[i] > v.Float() })))
+				c.values[column] = value.Integer(int64(sort.Search(len(starts), func(i int) bool { return starts[i] > v.Float() })))
 			}
 		}
-		row = sandbox.NewRow(c.values...)
+		row = value.NewRow(c.values...)
 	}
 	id, ok := c.ids[row]
 	if !ok {
@@ -88,7 +88,7 @@ func (c *classes) of(row sandbox.Row) int32 {
 	return id
 }
 
-func (c *classes) ofAll(rows []sandbox.Row) []int32 {
+func (c *classes) ofAll(rows []value.Row) []int32 {
 	ids := make([]int32, len(rows))
 	for i, row := range rows {
 		ids[i] = c.of(row)

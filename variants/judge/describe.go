@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Difference is the way in which a candidate's result differs from the reference's.
@@ -26,20 +26,20 @@ const (
 )
 
 // Describe names the difference between two results that are not equal.
-func (r Rules) Describe(reference, candidate *sandbox.Result) Difference {
+func (eq Equality) Describe(reference, candidate *value.Result) Difference {
 	switch {
 	case !isWrite(reference, candidate):
 	case refused(reference) != refused(candidate):
 		return Refusal
-	case !r.alike(withoutRows(reference), withoutRows(candidate)):
+	case !eq.alike(withoutRows(reference), withoutRows(candidate)):
 		return Effect
 	default:
-		return r.forReturned(reference, candidate).Describe(onlyRows(reference), onlyRows(candidate))
+		return eq.forReturned(reference).Describe(onlyRows(reference), onlyRows(candidate))
 	}
 	if len(reference.Columns) != len(candidate.Columns) {
 		return Columns
 	}
-	c := r.classify(reference.Rows, candidate.Rows)
+	c := eq.classify(reference.Rows, candidate.Rows)
 	x, y := c.ofAll(reference.Rows), c.ofAll(candidate.Rows)
 	want, got := c.count(x), c.count(y)
 	var missing, extra, repeated bool
@@ -53,19 +53,19 @@ func (r Rules) Describe(reference, candidate *sandbox.Result) Difference {
 		return MissingRows
 	case extra && !missing:
 		return ExtraRows
-	case !missing && repeated && r.Comparison != snapshot.Set:
+	case !missing && repeated && eq.Comparison != snapshot.Set:
 		return Duplicates
-	case !missing && r.Comparison == snapshot.Ordered && !slices.Equal(x, y):
+	case !missing && eq.Comparison == snapshot.Ordered && !slices.Equal(x, y):
 		return Order
-	case len(x) == len(y) && r.swapsColumns(reference, candidate):
+	case len(x) == len(y) && eq.swapsColumns(reference, candidate):
 		return Columns
-	case len(x) == len(y) && r.onlyRounds(reference.Rows, candidate.Rows):
+	case len(x) == len(y) && eq.onlyRounds(reference.Rows, candidate.Rows):
 		return Rounding
 	}
 	return Values
 }
 
-func (r Rules) swapsColumns(reference, candidate *sandbox.Result) bool {
+func (eq Equality) swapsColumns(reference, candidate *value.Result) bool {
 	const widest = 16
 	width := len(reference.Columns)
 	if width < 2 || width > widest {
@@ -73,7 +73,7 @@ func (r Rules) swapsColumns(reference, candidate *sandbox.Result) bool {
 	}
 	unused, moved := columnsOf(candidate), false
 	for i, want := range columnsOf(reference) {
-		j := slices.IndexFunc(unused, func(got *sandbox.Result) bool { return got != nil && r.alike(want, got) })
+		j := slices.IndexFunc(unused, func(got *value.Result) bool { return got != nil && eq.alike(want, got) })
 		if j < 0 {
 			return false
 		}
@@ -82,18 +82,18 @@ func (r Rules) swapsColumns(reference, candidate *sandbox.Result) bool {
 	return moved
 }
 
-func (r Rules) onlyRounds(a, b []sandbox.Row) bool {
+func (eq Equality) onlyRounds(a, b []value.Row) bool {
 	rounds := func(exact, rounded float64) bool {
 		for scale := 1.0; scale <= 1e12; scale *= 10 {
-			if r.nearFloats(math.Round(exact*scale)/scale, rounded) {
+			if eq.nearFloats(math.Round(exact*scale)/scale, rounded) {
 				return true
 			}
 		}
-		return r.nearFloats(math.Trunc(exact), rounded)
+		return eq.nearFloats(math.Trunc(exact), rounded)
 	}
-	return slices.EqualFunc(a, b, func(x, y sandbox.Row) bool {
-		return slices.EqualFunc(x.Values(), y.Values(), func(v, w sandbox.Value) bool {
-			return r.near(v, w) || v.IsNumber() && w.IsNumber() && (v.Kind() == sandbox.KindReal || w.Kind() == sandbox.KindReal) &&
+	return slices.EqualFunc(a, b, func(x, y value.Row) bool {
+		return slices.EqualFunc(x.Values(), y.Values(), func(v, w value.Value) bool {
+			return eq.near(v, w) || v.IsNumber() && w.IsNumber() && (v.Kind() == value.KindReal || w.Kind() == value.KindReal) &&
 				(rounds(v.Float(), w.Float()) || rounds(w.Float(), v.Float()))
 		})
 	})
@@ -102,27 +102,27 @@ func (r Rules) onlyRounds(a, b []sandbox.Row) bool {
 // DifferingColumns names the columns in which two unequal results differ. It names them all
 // when no column differs on its own, and only the rows that they form do. For writes it names
 // the columns of the tables that end differently, as table.column, or else those of the returned rows.
-func (r Rules) DifferingColumns(reference, candidate *sandbox.Result) []string {
+func (eq Equality) DifferingColumns(reference, candidate *value.Result) []string {
 	if isWrite(reference, candidate) {
-		if refused(reference) != refused(candidate) || !r.alike(withoutRows(reference), withoutRows(candidate)) {
-			return r.differingTables(reference, candidate)
+		if refused(reference) != refused(candidate) || !eq.alike(withoutRows(reference), withoutRows(candidate)) {
+			return eq.differingTables(reference, candidate)
 		}
-		return r.forReturned(reference, candidate).DifferingColumns(onlyRows(reference), onlyRows(candidate))
+		return eq.forReturned(reference).DifferingColumns(onlyRows(reference), onlyRows(candidate))
 	}
 	want, got := columnsOf(reference), columnsOf(candidate)
 	var names []string
 	byColumn := []snapshot.Comparison{snapshot.Set, snapshot.Multiset, snapshot.Ordered}
-	if len(reference.Rows) == len(candidate.Rows) && r.Comparison != snapshot.Set {
+	if len(reference.Rows) == len(candidate.Rows) && eq.Comparison != snapshot.Set {
 		byColumn = byColumn[1:]
 	}
 	shared := min(len(reference.Columns), len(candidate.Columns))
 	unshared := slices.Concat(reference.Columns[shared:], candidate.Columns[shared:])
 	for _, comparison := range byColumn {
-		if comparison == snapshot.Ordered && r.Comparison != snapshot.Ordered {
+		if comparison == snapshot.Ordered && eq.Comparison != snapshot.Ordered {
 			break
 		}
 		for i, name := range reference.Columns[:shared] {
-			if !(Rules{comparison, r.Tolerance}).alike(want[i], got[i]) {
+			if !(Equality{comparison, eq.Tolerance}).alike(want[i], got[i]) {
 				names = append(names, name)
 			}
 		}
@@ -134,18 +134,18 @@ func (r Rules) DifferingColumns(reference, candidate *sandbox.Result) []string {
 }
 
 // alike is Equal for a description, where giving up can count as a difference.
-func (r Rules) alike(a, b *sandbox.Result) bool {
-	equal, err := r.Equal(a, b)
+func (eq Equality) alike(a, b *value.Result) bool {
+	equal, err := eq.Equal(a, b)
 	return equal && err == nil
 }
 
 // columnsOf splits a result into results of one column.
-func columnsOf(result *sandbox.Result) []*sandbox.Result {
-	columns := make([]*sandbox.Result, len(result.Columns))
+func columnsOf(result *value.Result) []*value.Result {
+	columns := make([]*value.Result, len(result.Columns))
 	for i := range columns {
-		columns[i] = &sandbox.Result{Columns: result.Columns[i : i+1], Rows: make([]sandbox.Row, len(result.Rows))}
+		columns[i] = &value.Result{Columns: result.Columns[i : i+1], Rows: make([]value.Row, len(result.Rows))}
 	}
-	var values []sandbox.Value
+	var values []value.Value
 	var packed []byte
 	for n, row := range result.Rows {
 		values = row.AppendValues(values[:0])
@@ -157,6 +157,6 @@ func columnsOf(result *sandbox.Result) []*sandbox.Result {
 	return columns
 }
 
-func onlyRows(result *sandbox.Result) *sandbox.Result {
-	return &sandbox.Result{Columns: result.Columns, Rows: result.Rows}
+func onlyRows(result *value.Result) *value.Result {
+	return &value.Result{Columns: result.Columns, Rows: result.Rows}
 }

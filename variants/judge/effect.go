@@ -6,39 +6,38 @@ import (
 	"strconv"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // noEffect is the effect of a query.
 var noEffect = &value.Effect{}
 
-func effectOf(result *sandbox.Result) *value.Effect { return cmp.Or(result.Effect, noEffect) }
+func effectOf(result *value.Result) *value.Effect { return cmp.Or(result.Effect, noEffect) }
 
-func refused(result *sandbox.Result) bool { return effectOf(result).Refusal != "" }
+func refused(result *value.Result) bool { return effectOf(result).Refusal != "" }
 
-func isWrite(a, b *sandbox.Result) bool { return a.Effect != nil || b.Effect != nil }
+func isWrite(a, b *value.Result) bool { return a.Effect != nil || b.Effect != nil }
 
 // equalWrites is Equal where at least one result is a write's, and both have the same columns.
-func (r Rules) equalWrites(a, b *sandbox.Result) (bool, error) {
+func (eq Equality) equalWrites(a, b *value.Result) (bool, error) {
 	x, y := effectOf(a), effectOf(b)
-	if refused(a) || refused(b) {
-		return refused(a) == refused(b), nil
+	if refused(a) != refused(b) {
+		return false, nil
 	}
 	if x.Fixed != nil && y.Fixed != nil {
 		// Below, any random value stands for any other. Here they must be made the same way.
-		if equal, err := r.equalWrites(x.Fixed, y.Fixed); !equal || err != nil {
+		if equal, err := eq.equalWrites(x.Fixed, y.Fixed); !equal || err != nil {
 			return false, err
 		}
 	}
 	if slices.Equal(a.Rows, b.Rows) && slices.EqualFunc(x.Histories, y.Histories, sameHistory) {
 		return true, nil
 	}
-	ledgers := r.ledgersOf(a, b)
-	if equal, err := r.balance(ledgers, nil); equal || err != nil {
+	ledgers := eq.ledgersOf(a, b)
+	if equal, err := eq.balance(ledgers, nil); equal || err != nil {
 		return equal, err
 	}
-	return r.equalButForKeys(ledgers)
+	return eq.equalButForKeys(ledgers)
 }
 
 func sameHistory(a, b value.History) bool {
@@ -55,23 +54,25 @@ type ledger struct {
 	sides     [2][]entry
 	// random marks the columns that hold random values.
 	random []bool
+	// origins has an entry for each column, once a renaming has begun.
+	origins []value.Origin
 }
 
 // entry is a row that a write left, or that the other write took away.
 type entry struct {
-	values []sandbox.Value
+	values []value.Value
 	// history is nil for a row that was taken away.
 	history *value.RowHistory
 }
 
 func (l *ledger) table() string { return cmp.Or(l.histories[0].Table, l.histories[1].Table) }
 
-func (r Rules) ledgersOf(a, b *sandbox.Result) []*ledger {
+func (eq Equality) ledgersOf(a, b *value.Result) []*ledger {
 	var ledgers []*ledger
 	byTable := map[string]*ledger{}
 	bothRandom := effectOf(a).Random && effectOf(b).Random
-	for side, result := range []*sandbox.Result{a, b} {
-		for _, h := range append([]value.History{r.forReturned(a, b).returned(result)}, effectOf(result).Histories...) {
+	for side, result := range []*value.Result{a, b} {
+		for _, h := range append([]value.History{eq.forReturned(a).returned(result, effectOf(a).Unordered)}, effectOf(result).Histories...) {
 			l := byTable[h.Table]
 			if l == nil {
 				l = &ledger{random: make([]bool, len(h.Columns))}
@@ -94,27 +95,32 @@ func (r Rules) ledgersOf(a, b *sandbox.Result) []*ledger {
 	return ledgers
 }
 
-// forReturned returns the rules for the rows that two writes return. RETURNING gives them in no set order.
-func (r Rules) forReturned(a, b *sandbox.Result) Rules {
-	if r.Comparison == snapshot.Ordered && (!effectOf(a).Ordered || !effectOf(b).Ordered) {
-		r.Comparison = snapshot.Multiset
+// forReturned returns the rules for the rows that two writes return. Order does not count if the reference's all come from RETURNING.
+func (eq Equality) forReturned(reference *value.Result) Equality {
+	if eq.Comparison == snapshot.Ordered && reference.Effect != nil && !slices.Contains(reference.Effect.Unordered, false) {
+		eq.Comparison = snapshot.Multiset
 	}
-	return r
+	return eq
 }
 
-// returned presents the returned rows as added to a table of their own. If order counts, each ends in its place.
-func (r Rules) returned(result *sandbox.Result) value.History {
+// returned presents the returned rows as added to a table of their own. If order counts, each ends in its
+// place. Neighbours that are marked as unordered share one.
+func (eq Equality) returned(result *value.Result, unordered []bool) value.History {
 	rows := result.Rows
-	if r.Comparison == snapshot.Set {
+	if eq.Comparison == snapshot.Set {
 		rows = slices.Compact(slices.Sorted(slices.Values(rows)))
 	}
 	h := value.History{Columns: result.Columns, Key: -1, Random: effectOf(result).RandomResults}
-	if r.Comparison == snapshot.Ordered {
+	if eq.Comparison == snapshot.Ordered {
 		h.Columns = append(slices.Clip(h.Columns), "")
 	}
+	place := 0
 	for i, row := range rows {
-		if r.Comparison == snapshot.Ordered {
-			row += sandbox.NewRow(sandbox.Blob(strconv.AppendInt(nil, int64(i), 10))) // A blob is never taken for a key.
+		if i == 0 || i >= len(unordered) || !unordered[i] || !unordered[i-1] {
+			place = i
+		}
+		if eq.Comparison == snapshot.Ordered {
+			row += value.NewRow(value.Blob([]byte(strconv.Itoa(place)))) // A blob is never taken for a key.
 		}
 		h.Rows = append(h.Rows, value.RowHistory{After: row.Values()})
 	}
@@ -122,20 +128,20 @@ func (r Rules) returned(result *sandbox.Result) value.History {
 }
 
 // view changes the values of a ledger's row before they are compared.
-type view func(*ledger, []sandbox.Value) []sandbox.Value
+type view func(*ledger, []value.Value) []value.Value
 
 // balance reports whether both sides of every ledger hold the same rows. The view may be nil.
-func (r Rules) balance(ledgers []*ledger, seen view) (bool, error) {
+func (eq Equality) balance(ledgers []*ledger, seen view) (bool, error) {
 	for _, l := range ledgers {
-		if equal, err := (Rules{snapshot.Multiset, r.Tolerance}).Equal(l.result(0, seen), l.result(1, seen)); !equal || err != nil {
+		if equal, err := (Equality{snapshot.Multiset, eq.Tolerance}).Equal(l.result(0, seen), l.result(1, seen)); !equal || err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (l *ledger) result(side int, seen view) *sandbox.Result {
-	result := &sandbox.Result{Columns: l.histories[0].Columns, Rows: make([]sandbox.Row, len(l.sides[side]))}
+func (l *ledger) result(side int, seen view) *value.Result {
+	result := &value.Result{Columns: l.histories[0].Columns, Rows: make([]value.Row, len(l.sides[side]))}
 	if result.Columns == nil {
 		result.Columns = l.histories[1].Columns
 	}
@@ -143,25 +149,25 @@ func (l *ledger) result(side int, seen view) *sandbox.Result {
 		if seen != nil {
 			e.values = seen(l, e.values)
 		}
-		result.Rows[i] = sandbox.NewRow(e.values...)
+		result.Rows[i] = value.NewRow(e.values...)
 	}
 	return result
 }
 
 // withoutRows returns what a write did, less what it returned.
-func withoutRows(result *sandbox.Result) *sandbox.Result {
+func withoutRows(result *value.Result) *value.Result {
 	effect := *effectOf(result)
 	if effect.RandomResults = nil; effect.Fixed != nil {
 		effect.Fixed = withoutRows(effect.Fixed)
 	}
-	return &sandbox.Result{Effect: &effect}
+	return &value.Result{Effect: &effect}
 }
 
 // differingTables names, as table.column, where two writes leave the tables different.
-func (r Rules) differingTables(reference, candidate *sandbox.Result) []string {
+func (eq Equality) differingTables(reference, candidate *value.Result) []string {
 	var names []string
-	ledgers := r.ledgersOf(withoutRows(reference), withoutRows(candidate))
-	seen, rules := newRenaming(r, ledgers).hide, Rules{snapshot.Multiset, r.Tolerance}
+	ledgers := eq.ledgersOf(withoutRows(reference), withoutRows(candidate))
+	seen, rules := newRenaming(eq, ledgers).hide, Equality{snapshot.Multiset, eq.Tolerance}
 	for range 2 {
 		for _, l := range ledgers {
 			if a, b := l.result(0, seen), l.result(1, seen); !rules.alike(a, b) {

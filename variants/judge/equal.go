@@ -9,67 +9,73 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// Rules say when two results are the same answer.
-type Rules struct {
+// Equality says when two results are the same answer.
+type Equality struct {
 	Comparison snapshot.Comparison
 	Tolerance  float64
 }
 
-// Equal reports whether two results are the same answer. Two writes give the same if a constraint refuses
-// both, or if every table ends the same and they return the same rows, in any order. The error is a *sandbox.Failure,
+// Equal reports whether two results are the same answer. Where SQLite chose the keys of the first one's
+// new rows, the second may have them in another order. Two writes give the same if a constraint refuses
+// both or neither, every table ends the same, and they return the same rows, in any order. The error is a *sandbox.Failure,
 // for reals so dense that pairing them off would take too long.
-func (r Rules) Equal(a, b *sandbox.Result) (bool, error) {
+func (eq Equality) Equal(a, b *value.Result) (bool, error) {
 	switch {
 	case len(a.Columns) != len(b.Columns):
 		return false, nil
 	case isWrite(a, b):
-		return r.equalWrites(a, b)
+		return eq.equalWrites(a, b)
 	case slices.Equal(a.Rows, b.Rows):
 		return true, nil
-	case r.Comparison != snapshot.Set && len(a.Rows) != len(b.Rows):
+	case eq.Comparison != snapshot.Set && len(a.Rows) != len(b.Rows):
 		return false, nil
-	case r.Comparison == snapshot.Ordered:
-		return slices.EqualFunc(a.Rows, b.Rows, r.nearRows), nil
+	case eq.Comparison == snapshot.Ordered:
+		return slices.EqualFunc(a.Rows, b.Rows, eq.nearRows), nil
 	}
 	x, y := slices.Clone(a.Rows), slices.Clone(b.Rows)
 	slices.Sort(x)
 	slices.Sort(y)
-	if r.Comparison == snapshot.Set {
+	if eq.Comparison == snapshot.Set {
 		x, y = slices.Compact(x), slices.Compact(y)
 	}
 	if slices.Equal(x, y) {
 		return true, nil
 	}
-	return r.equalWithinTolerance(x, y)
+	return eq.equalWithinTolerance(x, y)
 }
 
-func (r Rules) nearRows(a, b sandbox.Row) bool {
+func (eq Equality) nearRows(a, b value.Row) bool {
 	if a == b {
 		return true
 	}
-	var x, y [16]sandbox.Value
-	return slices.EqualFunc(a.AppendValues(x[:0]), b.AppendValues(y[:0]), r.near)
+	var x, y [16]value.Value
+	return slices.EqualFunc(a.AppendValues(x[:0]), b.AppendValues(y[:0]), eq.near)
 }
 
-func (r Rules) near(a, b sandbox.Value) bool {
-	if a == b || !a.IsNumber() || !b.IsNumber() || a.Kind() == sandbox.KindInteger && b.Kind() == sandbox.KindInteger {
+func (eq Equality) near(a, b value.Value) bool {
+	if a == b || !a.IsNumber() || !b.IsNumber() || a.Kind() == value.KindInteger && b.Kind() == value.KindInteger {
 		return a == b
 	}
-	if r.Tolerance == 0 && a.Kind() != b.Kind() {
+	if eq.Tolerance == 0 && a.Kind() != b.Kind() {
 		// A real cannot hold every integer, so both must survive the round trip.
 		return a.Float() == b.Float() && a.Int() == b.Int() && a.Float() < 1<<63
 	}
-	return r.nearFloats(a.Float(), b.Float())
+	return eq.nearFloats(a.Float(), b.Float())
 }
 
-// Terms that cancel, as in 0.1 + 0.2 - 0.3, leave a residue that no relative tolerance covers.
-// It matches an exact zero up to the tolerance, and another residue up to this share of it.
-const residueShare = 1e-6
+// Terms that cancel, as in 1000.1 + 0.2 - 1000.3, leave an error that is large beside their result. So reals
+// may also differ by a residue: this many times the tolerance, but no more than maxResidue. Below 1 the residue
+// shrinks with the reals, except against an exact zero, and two reals that are far below it both count as zero.
+const (
+	residueTolerances = 10_000
+	maxResidue        = 1e-9
+	zeroShare         = 1e-6
+)
 
-func (r Rules) nearFloats(a, b float64) bool {
+func (eq Equality) nearFloats(a, b float64) bool {
 	size := max(math.Abs(a), math.Abs(b))
 	switch {
 	case a == b:
@@ -77,9 +83,9 @@ func (r Rules) nearFloats(a, b float64) bool {
 	case math.IsInf(size, 0):
 		return false
 	case a == 0 || b == 0:
-		return size <= r.residue()
+		return size <= eq.residue()
 	}
-	return math.Abs(a-b) <= r.Tolerance*size || size <= r.residue()*residueShare
+	return math.Abs(a-b) <= max(eq.Tolerance*size, eq.residue()*min(size, 1)) || size <= eq.residue()*zeroShare
 }
 
-func (r Rules) residue() float64 { return min(r.Tolerance, 1e-9) }
+func (eq Equality) residue() float64 { return min(eq.Tolerance*residueTolerances, maxResidue) }

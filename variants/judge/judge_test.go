@@ -7,7 +7,6 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/judge"
 )
 
@@ -92,7 +91,7 @@ func rule(t *testing.T, script string, comparison snapshot.Comparison, reference
 				return judge.Ruling{}, err
 			}
 		}
-		s, err := schema.Read(conn)
+		s, err := sandbox.ReadSchema(conn)
 		if err != nil {
 			return judge.Ruling{}, err
 		}

@@ -6,15 +6,16 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // layout is every answer that a query's outermost ORDER BY and LIMIT allow: a sequence of ties,
 // each of which gives some of its rows in any order.
 type layout struct {
-	rows []sandbox.Row
+	rows []value.Row
 	ties []tie
 	// fixed is set if the layout allows only this answer.
-	fixed *sandbox.Result
+	fixed *value.Result
 }
 
 // tie is rows[from:to], of which an answer takes some. An endless tie has more rows than were read.
@@ -24,7 +25,7 @@ type tie struct {
 }
 
 // fixedLayout allows only the given answer.
-func fixedLayout(result *sandbox.Result) layout {
+func fixedLayout(result *value.Result) layout {
 	l := layout{rows: result.Rows, ties: make([]tie, len(result.Rows)), fixed: result}
 	for i := range l.ties {
 		l.ties[i] = tie{from: i, to: i + 1, take: 1}
@@ -34,7 +35,7 @@ func fixedLayout(result *sandbox.Result) layout {
 
 // layoutOf finds the ties by sorting them both ways: a tie ends wherever the two orders have
 // gone through the same rows. So SQLite's own collations and affinities decide what is tied.
-func (r Rules) layoutOf(q *choice.Query, natural *sandbox.Result) (layout, error) {
+func (eq Equality) layoutOf(q *choice.Query, natural *value.Result) (layout, error) {
 	if !q.Outer {
 		return fixedLayout(natural), nil
 	}
@@ -48,17 +49,17 @@ func (r Rules) layoutOf(q *choice.Query, natural *sandbox.Result) (layout, error
 		if count < 0 {
 			rows = -1
 		}
-		up, err := q.Run(choice.Spelling{Outer: choice.Up, Strict: true, Rows: rows})
-		var down *sandbox.Result
+		up, err := q.Run(choice.Resolution{Outer: choice.Up, Strict: true, Rows: rows})
+		var down *value.Result
 		if err == nil {
-			down, err = q.Run(choice.Spelling{Outer: choice.Down, Strict: true, Rows: rows})
+			down, err = q.Run(choice.Resolution{Outer: choice.Down, Strict: true, Rows: rows})
 		}
 		if failure := sandbox.AsFailure(err); failure != nil && l.rows != nil {
 			return l, nil // The last tie is too large to read, and stays endless.
 		} else if err != nil {
 			return l, err
 		}
-		if l = r.tiesOf(up.Rows, down.Rows, first, last, len(up.Rows) == rows); !l.endless() {
+		if l = eq.tiesOf(up.Rows, down.Rows, first, last, len(up.Rows) == rows); !l.endless() {
 			break
 		}
 	}
@@ -68,9 +69,9 @@ func (r Rules) layoutOf(q *choice.Query, natural *sandbox.Result) (layout, error
 func (l layout) endless() bool { return len(l.ties) > 0 && l.ties[len(l.ties)-1].endless }
 
 // tiesOf returns the ties that reach into the rows from first up to last.
-func (r Rules) tiesOf(up, down []sandbox.Row, first, last int, cutShort bool) layout {
+func (eq Equality) tiesOf(up, down []value.Row, first, last int, cutShort bool) layout {
 	l := layout{rows: up}
-	c := r.classify(up, down)
+	c := eq.classify(up, down)
 	x, y := c.ofAll(up), c.ofAll(down)
 	balance, uneven, from := make([]int32, len(c.ids)), 0, 0
 	tip := func(id, by int32) {
@@ -97,16 +98,41 @@ func (r Rules) tiesOf(up, down []sandbox.Row, first, last int, cutShort bool) la
 	return l
 }
 
-// meet reports whether two layouts allow a common answer. Where that is hard to tell, it says yes.
-func (r Rules) meet(a, b layout) bool {
-	if a.fixed != nil && b.fixed != nil && isWrite(a.fixed, b.fixed) {
-		equal, err := r.Equal(a.fixed, b.fixed)
-		return equal || err != nil
+// meet rules on whether a layout of the reference and one of the candidate allow a common answer.
+func (eq Equality) meet(a, b layout) Outcome {
+	if a.fixed != nil && b.fixed != nil {
+		equal, err := eq.Equal(a.fixed, b.fixed)
+		switch {
+		case err != nil:
+			return Unfinished
+		case equal:
+			return Match
+		}
+		return Different
 	}
-	c := r.classify(a.rows, b.rows)
+	switch {
+	case eq.mayMeet(a.asRead(), b.asRead()):
+		return Match
+	case (a.endless() || b.endless()) && eq.mayMeet(a, b):
+		return Unfinished
+	}
+	return Different
+}
+
+// asRead returns the layout without the rows that an endless tie may still have.
+func (l layout) asRead() layout {
+	if l.endless() {
+		l.ties = slices.Clone(l.ties)
+		l.ties[len(l.ties)-1].endless = false
+	}
+	return l
+}
+
+func (eq Equality) mayMeet(a, b layout) bool {
+	c := eq.classify(a.rows, b.rows)
 	x, y := c.ofAll(a.rows), c.ofAll(b.rows)
 	p, q := a.bounds(x, len(c.ids)), b.bounds(y, len(c.ids))
-	if r.Comparison == snapshot.Set {
+	if eq.Comparison == snapshot.Set {
 		return p.coversSet(q, b, y) && q.coversSet(p, a, x)
 	}
 	if p.size != q.size {
@@ -123,7 +149,7 @@ func (r Rules) meet(a, b layout) bool {
 	if least > p.size || most < p.size && (!a.endless() || !b.endless()) {
 		return false
 	}
-	return r.Comparison != snapshot.Ordered || meetInOrder(a, b, x, y)
+	return eq.Comparison != snapshot.Ordered || meetInOrder(a, b, x, y)
 }
 
 // bounds says how often each class of row can stand in an answer of size rows.

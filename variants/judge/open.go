@@ -5,41 +5,21 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// answers is what is known of everything that a query may return on a state.
-type answers struct {
-	query *choice.Query
-	// sampled is set if inner choices move the result, so that its answers can only be drawn one by one.
-	// Otherwise the one layout holds them all.
-	sampled bool
-	// listed is set if the layouts hold every answer even so.
-	listed  bool
-	layouts []layout
-	results []*sandbox.Result
-	drawn   map[string]int
+// tooManyAnswers is the failure of a ruling on a reference whose open choices can neither explain a difference nor be ruled out.
+func (j *Judge) tooManyAnswers() error {
+	const format = "the results differ, but SQL allows %[1]s too many answers here to tell whether %[2]s's is " +
+		"one of them; give %[1]s's subqueries and windows a full ORDER BY, and aggregate its bare columns"
+	return &sandbox.Failure{Reason: sandbox.Nondeterministic, Message: fmt.Sprintf(format, j.Roles.Reference(), j.Roles.Candidate())}
 }
 
-const (
-	// mostListed is the number of ways for choices to fall up to which all are tried.
-	mostListed = 240
-	// A second answer is looked for in quickDraws, and on a small state in thoroughDraws.
-	quickDraws    = 2
-	thoroughDraws = 24
-	// surveyDraws look for an inner choice that matters, and smallDraws for a common answer, on a small state.
-	surveyDraws = 18
-	smallDraws  = 96
-	// A large state's draws are bounded in rows as well, as each is kept.
-	largeDraws   = 12
-	maxDrawnRows = 1_000_000
-)
-
-// gauge finds out whether the tables that the queries read are small.
-func (j *Judge) gauge(queries ...*choice.Query) {
+// noteIfSmall finds out whether the tables that the queries read are small.
+func (j *Judge) noteIfSmall(queries ...*choice.Query) {
 	const fewRows = 24
 	if j.Small {
 		return
@@ -52,78 +32,164 @@ func (j *Judge) gauge(queries ...*choice.Query) {
 			}
 		}
 	}
-	// An automatic index would hide the order of the rows from a shuffle.
-	j.Small = j.conn.Exec("PRAGMA automatic_index = OFF") == nil
+	j.Small, j.AutomaticIndexes = true, true
 }
 
-// weighOpen decides whether queries disagree however their choices fall.
-func (j *Judge) weighOpen(reference, candidate *choice.Query, referenceResult, candidateResult *sandbox.Result) (Outcome, error) {
+// showStoredOrder turns automatic indexes off on a small state, where one would hide the order of the rows from a shuffle.
+func (j *Judge) showStoredOrder() error {
+	if !j.Small || !j.AutomaticIndexes {
+		return nil
+	}
+	j.AutomaticIndexes = false
+	return j.conn.Exec("PRAGMA automatic_index = OFF")
+}
+
+// overlap is the search for an answer that two statements have in common, on a state where the reference has several.
+type overlap struct {
+	*Judge
+	reference, candidate *answers
+	// unsure is set once two answers could neither be matched nor told apart.
+	unsure bool
+}
+
+// weighOpen rules on two results that differ, where the reference has other answers too.
+func (j *Judge) weighOpen(ruling *Ruling, reference, candidate *choice.Query) (Outcome, error) {
 	if candidate.Opaque {
 		_, err := candidate.Other(true, 0, nil)
 		return Unfinished, err
 	}
-	// Most open cases end here: broken the same way, the ties give the same answer.
-	for _, way := range []choice.Way{choice.Up, choice.Down} {
-		if equal, err := j.agree(reference, candidate, choice.Spelling{Inner: way, Outer: way, Strict: true}); equal || err != nil {
+	o := &overlap{Judge: j, reference: newAnswers(reference, ruling.Reference), candidate: newAnswers(candidate, ruling.Candidate)}
+	stray, err := o.differsWhereSteady()
+	if err != nil {
+		return Unfinished, j.blame(err)
+	}
+	// On a large state a survey costs much, and most cases end without one.
+	if !j.Small {
+		if agree, err := o.extremesAgree(); agree || err != nil {
+			return ruling.settle(stray, Match, err)
+		}
+	}
+	given := o.candidate.layouts[0]
+	if found, err := j.survey(o.reference, func(l layout) bool { return o.meet(o.reference, l, given) }); found || err != nil {
+		return Match, j.blame(err)
+	}
+	if j.Small && !o.unsure && reference.ListsAll() && (o.reference.listed || !reference.Inner) {
+		stray = true
+	}
+	outcome, err := o.find()
+	return ruling.settle(stray, outcome, err)
+}
+
+// settle takes the outcome of the search for a common answer. Stray says that the answer which SQLite gave for the
+// candidate is none of the reference's. That is a difference, whatever else the candidate leaves open.
+func (r *Ruling) settle(stray bool, outcome Outcome, err error) (Outcome, error) {
+	if !stray || outcome == Different || err != nil && sandbox.AsFailure(err) == nil {
+		return outcome, err
+	}
+	r.Overlaps = true
+	return Different, nil
+}
+
+// differsWhereSteady reports whether the candidate, as SQLite ran it, differs in what no choice of the reference moves.
+func (o *overlap) differsWhereSteady() (bool, error) {
+	if !o.reference.query.Inner || !o.candidate.query.Inner {
+		return false, nil // The other ways to rule take the same view.
+	}
+	open := *o.reference
+	open.sampled = true
+	steady, err := o.steadyParts(&open, o.candidate)
+	return steady != nil && steady.differ(), err
+}
+
+// find decides whether the two disagree however their choices fall.
+func (o *overlap) find() (Outcome, error) {
+	a, b := o.reference, o.candidate
+	if o.Small {
+		if agree, err := o.extremesAgree(); agree || err != nil {
 			return Match, err
 		}
 	}
-	a, err := j.survey(reference, referenceResult)
-	if err != nil {
-		return Unfinished, blame(err)
+	if found, err := o.survey(b, func(l layout) bool { return o.allows(a, l) }); found || err != nil {
+		return Match, err
 	}
-	b, err := j.survey(candidate, candidateResult)
-	if err != nil {
-		return Unfinished, err
-	}
-	for _, l := range a.layouts {
-		if b.allow(j, l) {
-			return Match, nil
-		}
-	}
-	if (a.listed || !a.sampled) && (b.listed || !b.sampled) && (a.listed || b.listed) {
+	if a.whole() && b.whole() && !o.unsure && (a.listed || b.listed || !a.query.Inner && !b.query.Inner) {
 		return Different, nil
 	}
-	if outcome, err := j.steer(a, b); outcome != Unfinished || err != nil {
+	if outcome, err := o.steer(); outcome != Unfinished || err != nil {
 		return outcome, err
 	}
-	draws := min(largeDraws, 2+maxDrawnRows/(1+len(referenceResult.Rows)+len(candidateResult.Rows)))
-	if j.Small {
-		draws = smallDraws
+	if found, err := o.draw(); found || err != nil {
+		return Match, err
 	}
-	for i := 0; i < draws && (a.sampled || b.sampled); i++ {
-		for _, sides := range [][2]*answers{{a, b}, {b, a}} {
-			if met, err := j.draw(sides[0], sides[1], min(choice.Up+choice.Way(i), choice.Random)); met || err != nil {
-				return Match, err
-			}
-		}
-	}
-	if a.complete(j.Small) && b.complete(j.Small) {
+	switch {
+	case o.unsure:
+		return Unfinished, o.tooManyAnswers()
+	case a.complete(o.Small) && b.complete(o.Small):
 		return Different, nil
 	}
-	return j.weighSteadyPart(a, b)
+	return o.weighSteadyParts()
+}
+
+// extremesAgree reports whether the ties give the same answer when both statements break them the same way.
+func (o *overlap) extremesAgree() (bool, error) {
+	for _, way := range []choice.Way{choice.Up, choice.Down} {
+		how := choice.Resolution{Inner: way, Outer: way, Strict: true}
+		x, err := o.reference.query.Run(how)
+		if err != nil {
+			return false, o.blame(err)
+		}
+		y, err := o.candidate.query.Run(how)
+		if err != nil {
+			return false, err
+		}
+		if equal, err := o.Equal(x, y); equal || err != nil {
+			return equal, err
+		}
+	}
+	return false, nil
+}
+
+// sides returns each statement's answers beside the other's.
+func (o *overlap) sides() [2][2]*answers {
+	return [2][2]*answers{{o.reference, o.candidate}, {o.candidate, o.reference}}
+}
+
+// meet reports whether a layout of one side and a layout of the other allow a common answer.
+func (o *overlap) meet(side *answers, own, other layout) bool {
+	if side == o.candidate {
+		own, other = other, own
+	}
+	outcome := o.Equality.meet(own, other)
+	o.unsure = o.unsure || outcome == Unfinished
+	return outcome == Match
+}
+
+// allows reports whether one of a side's known answers is also one of a layout of the other side.
+func (o *overlap) allows(side *answers, other layout) bool {
+	return slices.ContainsFunc(side.layouts, func(own layout) bool { return o.meet(side, own, other) })
 }
 
 // steer makes the choices of each query follow the other's. It returns Unfinished if that settles nothing.
-func (j *Judge) steer(a, b *answers) (Outcome, error) {
-	for _, sides := range [][2]*answers{{a, b}, {b, a}} {
+func (o *overlap) steer() (Outcome, error) {
+	for _, sides := range o.sides() {
 		follower, leader := sides[0], sides[1]
-		if !follower.sampled {
+		if !follower.sampled && !follower.layouts[0].endless() {
 			continue
 		}
-		result, stuck, err := follower.query.Toward(leader.layouts[0].rows)
+		wanted := leader.layouts[0]
+		result, stuck, err := follower.query.Toward(wanted.rows)
 		if effect := leader.results[0].Effect; effect != nil && result == nil && err == nil {
 			result, err = follower.query.TowardEffect(effect)
 		}
 		switch {
 		case err != nil:
 			return Unfinished, err
-		case result != nil && j.meet(fixedLayout(result), leader.layouts[0]):
+		case result != nil && o.meet(follower, fixedLayout(result), wanted):
 			return Match, nil
-		case stuck && !leader.sampled && !leader.layouts[0].endless():
+		case stuck && !leader.sampled && !wanted.endless():
 			return Different, nil
 		}
-		if met, err := j.borrow(follower, leader); met || err != nil {
+		if met, err := o.borrow(follower, leader); met || err != nil {
 			return Match, err
 		}
 	}
@@ -131,111 +197,44 @@ func (j *Judge) steer(a, b *answers) (Outcome, error) {
 }
 
 // borrow reports whether the follower, with the leader's tie-breakers, gives one of the leader's answers.
-func (j *Judge) borrow(follower, leader *answers) (bool, error) {
+func (o *overlap) borrow(follower, leader *answers) (bool, error) {
 	// Ties that the leader leaves too fall Up in both.
-	leaderUp := sync.OnceValues(func() (*sandbox.Result, error) {
-		return leader.query.Run(choice.Spelling{Inner: choice.Up, Outer: choice.Up, Strict: true})
+	leaderUp := sync.OnceValues(func() (*value.Result, error) {
+		return leader.query.Run(choice.Resolution{Inner: choice.Up, Outer: choice.Up, Strict: true})
 	})
 	for result, err := range follower.query.Borrowing(leader.query) {
-		if err != nil || j.meet(fixedLayout(result), leader.layouts[0]) {
+		if err != nil || o.meet(follower, fixedLayout(result), leader.layouts[0]) {
 			return err == nil, err
 		}
-		if rest, err := leaderUp(); err != nil || j.alike(result, rest) {
+		if up, err := leaderUp(); err != nil || o.meet(follower, fixedLayout(result), fixedLayout(up)) {
 			return err == nil, err
 		}
 	}
 	return false, nil
 }
 
-func (j *Judge) agree(a, b *choice.Query, how choice.Spelling) (bool, error) {
-	x, err := a.Run(how)
-	if err != nil {
-		return false, blame(err)
+// draw takes more answers of those sides that are not whole, and reports whether the other side can give one of them.
+func (o *overlap) draw() (bool, error) {
+	draws := smallDraws
+	if !o.Small {
+		rows := len(o.reference.results[0].Rows) + len(o.candidate.results[0].Rows)
+		draws = min(largeDraws, 2+maxDrawnRows/(1+rows))
 	}
-	y, err := b.Run(how)
-	if err != nil {
-		return false, err
-	}
-	return j.Equal(x, y)
-}
-
-// survey finds out whether a query's inner choices matter on this state.
-func (j *Judge) survey(q *choice.Query, natural *sandbox.Result) (*answers, error) {
-	a := &answers{query: q, results: []*sandbox.Result{natural}, drawn: map[string]int{}}
-	draws := quickDraws
-	if j.Small && q.Inner {
-		all, err := q.Answers(mostListed)
-		if err != nil || all != nil {
-			a.sampled, a.listed, a.layouts = true, true, []layout{fixedLayout(natural)}
-			for _, result := range all {
-				a.add(j, result)
+	for i := range draws {
+		way := min(choice.Up+choice.Way(i), choice.Random)
+		for _, sides := range o.sides() {
+			a, other := sides[0], sides[1]
+			if a.whole() {
+				continue
 			}
-			return a, err
-		}
-		draws = surveyDraws
-	}
-	ways := append([]choice.Way{choice.Up, choice.Down}, slices.Repeat([]choice.Way{choice.Random}, draws)...)
-	for _, outer := range []choice.Way{choice.Up, choice.Down} {
-		if !q.Inner || outer == choice.Down && !q.Outer {
-			break
-		}
-		steady, err := q.Run(choice.Spelling{Outer: outer, Strict: true})
-		for i := 0; err == nil && i < len(ways); i++ {
-			var moved *sandbox.Result
-			if moved, err = q.Run(choice.Spelling{Inner: ways[i], Outer: outer, Strict: true}); err != nil {
-				break
+			result, err := a.query.Run(choice.Resolution{Inner: way, Outer: way, Strict: true})
+			if err != nil {
+				return false, err
 			}
-			var equal bool
-			if equal, err = j.Equal(steady, moved); !equal && err == nil {
-				a.sampled, a.layouts = true, []layout{fixedLayout(natural)}
-				return a, nil
+			if a.add(o.Judge, result) && o.allows(other, fixedLayout(result)) {
+				return true, nil
 			}
 		}
-		if err != nil {
-			return nil, err
-		}
 	}
-	l, err := j.layoutOf(q, natural)
-	a.layouts = []layout{l}
-	return a, err
-}
-
-// draw takes one more answer of a sampled query and reports whether the other query can give it.
-func (j *Judge) draw(a, other *answers, way choice.Way) (bool, error) {
-	if !a.sampled || a.listed {
-		return false, nil
-	}
-	result, err := a.query.Run(choice.Spelling{Inner: way, Outer: way, Strict: true})
-	if err != nil {
-		return false, err
-	}
-	return a.add(j, result) && other.allow(j, a.layouts[len(a.layouts)-1]), nil
-}
-
-// add takes in an answer, and reports whether it is new.
-func (a *answers) add(j *Judge, result *sandbox.Result) bool {
-	all := sandbox.Result{Rows: slices.Concat(result.Rows, result.Effect.Rows())}
-	digest := all.Summary(j.Comparison == snapshot.Ordered).Digest
-	if a.drawn[digest]++; a.drawn[digest] > 1 {
-		return false
-	}
-	a.results, a.layouts = append(a.results, result), append(a.layouts, fixedLayout(result))
-	return true
-}
-
-// allow reports whether one of the known answers is also one of a layout's.
-func (a *answers) allow(j *Judge, l layout) bool {
-	return slices.ContainsFunc(a.layouts, func(own layout) bool { return j.meet(l, own) })
-}
-
-// complete reports whether every answer is known. Of a small state's answers, none is likely
-// to be missing once each has been drawn several times.
-func (a *answers) complete(small bool) bool {
-	const often = 4
-	for _, times := range a.drawn {
-		if times < often && !a.listed {
-			return false
-		}
-	}
-	return !a.sampled || small
+	return false, nil
 }

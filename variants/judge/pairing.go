@@ -7,28 +7,32 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // equalWithinTolerance compares unordered rows that are not exactly equal.
-func (r Rules) equalWithinTolerance(a, b []sandbox.Row) (bool, error) {
-	c := r.classify(a, b)
+func (eq Equality) equalWithinTolerance(a, b []value.Row) (bool, error) {
+	c := eq.classify(a, b)
 	if len(c.starts) == 0 {
 		return false, nil
 	}
 	x, y := c.ofAll(a), c.ofAll(b)
-	if !slices.EqualFunc(c.count(x), c.count(y), func(m, n int32) bool { return m == n || r.Comparison == snapshot.Set && m > 0 && n > 0 }) {
+	if !slices.EqualFunc(c.count(x), c.count(y), func(m, n int32) bool { return m == n || eq.Comparison == snapshot.Set && m > 0 && n > 0 }) {
 		return false, nil
 	}
 	if !c.loose {
 		return true, nil
 	}
-	p := pairing{rules: r, axis: c.widestColumn(a), work: maxPairingWork}
+	p := pairing{rules: eq, axis: c.widestColumn(a), work: maxPairingWork}
 	left, right := p.lineUp(a, x), p.lineUp(b, y)
 	for len(left) > 0 {
 		m, n := classLength(left), classLength(right)
 		if !p.pairs(left[:m], right[:n]) {
 			if p.work < 0 {
-				return false, &sandbox.Failure{Reason: sandbox.ExecutionLimit, Message: "too many reals lie within the tolerance of each other to pair the rows; lower the tolerance"}
+				return false, &sandbox.Failure{
+					Reason:  sandbox.ExecutionLimit,
+					Message: "too many reals lie within the tolerance of each other to pair the rows; lower the tolerance",
+				}
 			}
 			return false, nil
 		}
@@ -40,7 +44,7 @@ func (r Rules) equalWithinTolerance(a, b []sandbox.Row) (bool, error) {
 const maxPairingWork = 50_000_000
 
 // widestColumn returns the column of reals with the most distinct numbers, along which rows are best lined up.
-func (c *classes) widestColumn(rows []sandbox.Row) int {
+func (c *classes) widestColumn(rows []value.Row) int {
 	const sample = 1000
 	seen := make([]map[float64]bool, len(rows[0].Values()))
 	for column := range c.starts {
@@ -65,7 +69,7 @@ func (c *classes) widestColumn(rows []sandbox.Row) int {
 // pairing matches the rows of one loose class one to one. Nearness is not transitive,
 // so the sorted order is only a first guess, which augmenting paths then mend.
 type pairing struct {
-	rules Rules
+	rules Equality
 	axis  int
 	work  int
 }
@@ -73,12 +77,12 @@ type pairing struct {
 type member struct {
 	class    int32
 	position float64
-	row      sandbox.Row
+	row      value.Row
 }
 
-func (p *pairing) lineUp(rows []sandbox.Row, ids []int32) []member {
+func (p *pairing) lineUp(rows []value.Row, ids []int32) []member {
 	members := make([]member, len(rows))
-	var values []sandbox.Value
+	var values []value.Value
 	for i, row := range rows {
 		values = row.AppendValues(values[:0])
 		members[i] = member{ids[i], values[p.axis].Float(), row}
@@ -103,7 +107,8 @@ func classLength(members []member) int {
 // anyNear calls accept for the members near m until it returns true.
 func (p *pairing) anyNear(m member, among []member, accept func(int) bool) bool {
 	reach := func(other member) bool {
-		return p.rules.nearFloats(m.position, other.position) || max(m.position, -m.position, other.position, -other.position) <= p.rules.residue()
+		return p.rules.nearFloats(m.position, other.position) ||
+			max(m.position, -m.position, other.position, -other.position) <= p.rules.residue()
 	}
 	middle := sort.Search(len(among), func(i int) bool { return among[i].position >= m.position })
 	for _, step := range []int{1, -1} {

@@ -1,203 +1,240 @@
 package judge
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// Past these sizes, two writes that agree with their new keys hidden are taken to agree.
-const (
-	mostRenamedRows   = 200
-	mostRenamingSteps = 200_000
-)
-
-// renaming looks for a way to pair the new rows of two writes, such that the writes agree once
-// each new key of the first is read as that of its partner.
+// renaming pairs the new rows of two writes, such that the writes agree once each key that
+// SQLite chose for the reference is read as that of its partner.
 type renaming struct {
-	Rules
+	Equality
 	ledgers []*ledger
-	// newRows are those whose keys SQLite chose, by number or by chance.
-	newRows []*newRows
+	// tables are those with new rows whose keys SQLite chose, by number or by chance.
+	tables  []*newRows
+	byTable map[string]*newRows
 	// numbers holds the rowids of all numbered rows, of both writes.
 	numbers map[int64]bool
 
 	// keys is the pairing so far, and renumbered counts its pairs of rowids whatever their table.
-	keys       map[tableKey]sandbox.Value
+	keys       map[tableKey]value.Value
 	renumbered map[[2]int64]int
-	steps      int
+	// steps is how much work is left.
+	steps int
 }
 
+// newRows holds the rows of one table that are to be paired, for each write.
 type newRows struct {
 	*ledger
-	rows             [2][]value.RowHistory
-	paired           []bool
+	rows             [2][]*newRow
 	numbered, random bool
+}
+
+type newRow struct {
+	*value.RowHistory
+	key value.Value
+	// colour is the same for two rows that may be partners.
+	colour uint64
 }
 
 type tableKey struct {
 	table string
-	key   sandbox.Value
+	key   value.Value
 }
 
 // equalButForKeys reports whether the ledgers balance under some choice of automatic keys and random values.
-func (r Rules) equalButForKeys(ledgers []*ledger) (bool, error) {
-	n := newRenaming(r, ledgers)
+func (eq Equality) equalButForKeys(ledgers []*ledger) (bool, error) {
+	n := newRenaming(eq, ledgers)
 	if len(n.numbers) == 0 && !slices.ContainsFunc(ledgers, func(l *ledger) bool { return slices.Contains(l.random, true) }) {
 		return false, nil
 	}
-	if equal, err := r.balance(ledgers, n.hide); !equal || err != nil {
+	if equal, err := eq.balance(ledgers, n.hide); !equal || err != nil {
 		return false, err
 	}
-	size := 0
-	for _, l := range ledgers {
-		size += len(l.sides[0])
-	}
-	return size > mostRenamedRows || n.pair(0, 0), nil
+	return n.search()
 }
 
-func newRenaming(r Rules, ledgers []*ledger) *renaming {
-	n := &renaming{Rules: r, ledgers: ledgers, numbers: map[int64]bool{}, keys: map[tableKey]sandbox.Value{}, renumbered: map[[2]int64]int{}}
+func newRenaming(eq Equality, ledgers []*ledger) *renaming {
+	n := &renaming{
+		Equality: eq, ledgers: ledgers,
+		byTable: map[string]*newRows{}, numbers: map[int64]bool{},
+		keys: map[tableKey]value.Value{}, renumbered: map[[2]int64]int{},
+	}
 	for _, l := range ledgers {
-		t := &newRows{ledger: l}
-		var rowIDs [2][]int64
-		for side, h := range l.histories {
-			for _, row := range h.Rows {
-				if row.Before == nil && (h.GivenUpTo.IsNull() || row.RowID.Int() > h.GivenUpTo.Int()) {
-					t.rows[side], rowIDs[side] = append(t.rows[side], row), append(rowIDs[side], row.RowID.Int())
-				}
-			}
-			slices.Sort(rowIDs[side])
-		}
-		if len(t.rows[0]) == 0 || len(t.rows[0]) != len(t.rows[1]) {
+		t := newRowsOf(l)
+		if t == nil {
 			continue
 		}
-		// A write that gives its own numbers must give those that SQLite hands out.
-		a, b := l.histories[0], l.histories[1]
-		t.numbered = a.Numbered && b.Numbered || (a.Numbered || b.Numbered) && slices.Equal(rowIDs[0], rowIDs[1])
-		if t.random = a.Key >= 0 && l.random[a.Key]; t.numbered || t.random {
-			t.paired, n.newRows = make([]bool, len(t.rows[1])), append(n.newRows, t)
+		n.tables, n.byTable[l.table()] = append(n.tables, t), t
+		for _, row := range slices.Concat(t.rows[0], t.rows[1]) {
+			if t.numbered {
+				n.numbers[row.RowID.Int()] = true
+			}
 		}
-		for i := 0; t.numbered && i < len(rowIDs[0]); i++ {
-			n.numbers[rowIDs[0][i]], n.numbers[rowIDs[1][i]] = true, true
-		}
+	}
+	for _, l := range ledgers {
+		l.origins = n.originsOf(l)
 	}
 	return n
 }
 
-// digits finds the numbers in a text, as in a label or a JSON document that a trigger makes of a new key.
-var digits = regexp.MustCompile(`[0-9]+`)
+// newRowsOf returns the rows of a table whose keys the reference left open, and their possible partners. It may return nil.
+func newRowsOf(l *ledger) *newRows {
+	key := l.histories[0].Key
+	t := &newRows{ledger: l, random: l.histories[0].Table != "" && key >= 0 && l.random[key]}
+	pick := func(side int, wanted func(*value.RowHistory) bool) (picked []*newRow) {
+		for i := range l.histories[side].Rows {
+			switch row := &l.histories[side].Rows[i]; {
+			case row.Before != nil || !wanted(row):
+			case t.random:
+				picked = append(picked, &newRow{RowHistory: row, key: row.After[key]})
+			default:
+				picked = append(picked, &newRow{RowHistory: row, key: row.RowID})
+			}
+		}
+		return picked
+	}
+	open := func(row *value.RowHistory) bool { return t.random || row.Numbered }
+	t.rows = [2][]*newRow{pick(0, open), pick(1, open)}
+	t.numbered = !t.random
+	if t.numbered && len(t.rows[0]) != len(t.rows[1]) {
+		// A candidate that gives its own numbers must give those that SQLite hands out.
+		handedOut := map[value.Value]bool{}
+		for _, row := range t.rows[0] {
+			handedOut[row.RowID] = true
+		}
+		t.rows[1] = pick(1, func(row *value.RowHistory) bool { return handedOut[row.RowID] })
+	}
+	if len(t.rows[0]) == 0 || len(t.rows[0]) != len(t.rows[1]) {
+		return nil
+	}
+	return t
+}
 
-func wholeNumber(v sandbox.Value) (int64, bool) {
+// originsOf says what the reference puts in each column of a table. A link is kept only if that table's keys are being renamed.
+func (n *renaming) originsOf(l *ledger) []value.Origin {
+	origins := make([]value.Origin, len(l.random))
+	if l.histories[0].Table == "" {
+		copy(origins, l.histories[1].Origins)
+	}
+	copy(origins, l.histories[0].Origins)
+	for i, origin := range origins {
+		if n.byTable[origin.Link] == nil {
+			origins[i].Link = ""
+		}
+	}
+	return origins
+}
+
+func wholeNumber(v value.Value) (int64, bool) {
 	return v.Int(), v.IsNumber() && float64(v.Int()) == v.Float()
 }
 
 // hide blanks every value that may be a new key or random. Writes that differ even so differ under any pairing.
-func (n *renaming) hide(l *ledger, row []sandbox.Value) []sandbox.Value {
+func (n *renaming) hide(l *ledger, row []value.Value) []value.Value {
+	hidden := value.Blob([]byte("?"))
 	row = slices.Clone(row)
 	for i, v := range row {
-		if number, whole := wholeNumber(v); l.random[i] || whole && n.numbers[number] {
-			row[i] = sandbox.Blob([]byte("?"))
-		} else if v.Kind() == sandbox.KindText && len(n.numbers) > 0 {
-			row[i] = sandbox.Text(digits.ReplaceAllStringFunc(v.String(), func(run string) string {
-				if number, err := strconv.ParseInt(run, 10, 64); err == nil && n.numbers[number] {
-					return "?"
-				}
-				return run
-			}))
+		origin := l.origins[i]
+		number, whole := wholeNumber(v)
+		switch {
+		case l.random[i]:
+			row[i] = hidden
+		case origin.Plain && origin.Link == "":
+		case whole && n.numbers[number]:
+			row[i] = hidden
+		case v.Kind() == value.KindText && len(n.numbers) > 0:
+			row[i] = value.Text(n.hideNumbers(v.String()))
 		}
 	}
 	return row
 }
 
-// pair tries each partner for the ith new row of a table, and goes on to the rows after it.
-func (n *renaming) pair(table, i int) bool {
-	switch {
-	case n.steps > mostRenamingSteps:
-		return true
-	case table == len(n.newRows):
-		return !slices.ContainsFunc(n.ledgers, func(l *ledger) bool { return !n.balances(l) })
-	case i == len(n.newRows[table].paired):
-		return n.pair(table+1, 0)
+func (n *renaming) hideNumbers(text string) string {
+	var hidden strings.Builder
+	for text != "" {
+		var piece textPiece
+		piece, text = cutPiece(text)
+		if piece.isNumber && n.numbers[piece.number] {
+			piece.text = "?"
+		}
+		hidden.WriteString(piece.text)
 	}
-	t := n.newRows[table]
-	own := t.rows[0][i]
-	hidden := n.hide(t.ledger, own.After)
-	for j, partner := range t.rows[1] {
-		if n.steps++; t.paired[j] || !slices.EqualFunc(hidden, n.hide(t.ledger, partner.After), n.near) {
-			continue
-		}
-		key, other := own.RowID, partner.RowID
-		if t.random {
-			key, other = own.After[t.histories[0].Key], partner.After[t.histories[0].Key]
-		}
-		numbers := [2]int64{own.RowID.Int(), partner.RowID.Int()}
-		t.paired[j], n.keys[tableKey{t.table(), key}] = true, other
-		if n.renumbered[numbers]++; n.pair(table, i+1) {
-			return true
-		}
-		t.paired[j] = false
-		n.renumbered[numbers]--
-	}
-	return false
+	return hidden.String()
 }
 
-// balances reports whether each row on one side of a ledger can have a partner of its own on the other.
-func (n *renaming) balances(l *ledger) bool {
-	partners := slices.Repeat([]int{-1}, len(l.sides[1]))
-	var place func(i int, visited []bool) bool
-	place = func(i int, visited []bool) bool {
-		for j, other := range l.sides[1] {
-			if n.steps++; !visited[j] && n.rowsAgree(l, l.sides[0][i], other) {
-				if visited[j] = true; partners[j] < 0 || place(partners[j], visited) {
-					partners[j] = i
-					return true
-				}
-			}
-		}
-		return false
-	}
-	for i := range l.sides[0] {
-		if !place(i, make([]bool, len(partners))) {
-			return false
-		}
-	}
-	return true
-}
-
+// rowsAgree reports whether a row that the reference left is one that the candidate left, under the pairing so far.
 func (n *renaming) rowsAgree(l *ledger, x, y entry) bool {
 	if x.history == nil || y.history == nil {
 		return slices.EqualFunc(x.values, y.values, n.near)
 	}
 	for i, a := range x.values {
-		b, link := y.values[i], ""
-		if links := l.histories[0].Links; links != nil {
-			link = links[i]
+		b, origin := y.values[i], l.origins[i]
+		// A declared key must follow its row. A value of unknown origin may or may not be a copy of one.
+		if partner, renamed := n.partnerOf(origin.Link, a); renamed {
+			if !n.near(partner, b) {
+				return false
+			}
+			continue
 		}
-		kept := func(e entry) bool { return e.history.Before != nil && e.history.Before[i] == e.values[i] }
-		// A declared key must follow its row. Any other value may or may not be a copy of one.
-		if partner, renamed := n.keys[tableKey{link, a}]; renamed && !n.near(partner, b) ||
-			!renamed && !n.near(a, b) && !n.renumbers(a, b) && (!l.random[i] || kept(x) || kept(y)) {
+		drawn := l.random[i] && !x.kept(i) && !y.kept(i)
+		if !drawn && !n.near(a, b) && (origin.Plain && origin.Link == "" || !n.renumbers(a, b)) {
 			return false
 		}
 	}
 	return true
 }
 
+func (n *renaming) partnerOf(table string, key value.Value) (partner value.Value, renamed bool) {
+	if table != "" {
+		partner, renamed = n.keys[tableKey{table, key}]
+	}
+	return partner, renamed
+}
+
+// kept reports whether a write left a column of the row as it was.
+func (e entry) kept(column int) bool {
+	return e.history.Before != nil && e.history.Before[column] == e.values[column]
+}
+
 // renumbers reports whether b is a, with the rowids in it read as those of their partners.
-func (n *renaming) renumbers(a, b sandbox.Value) bool {
-	if a.Kind() != sandbox.KindText || b.Kind() != sandbox.KindText {
+func (n *renaming) renumbers(a, b value.Value) bool {
+	if a.Kind() != value.KindText || b.Kind() != value.KindText {
 		x, wholeA := wholeNumber(a)
 		y, wholeB := wholeNumber(b)
 		return wholeA && wholeB && n.renumbered[[2]int64{x, y}] > 0
 	}
-	return slices.Equal(digits.Split(a.String(), -1), digits.Split(b.String(), -1)) &&
-		slices.EqualFunc(digits.FindAllString(a.String(), -1), digits.FindAllString(b.String(), -1), func(own, other string) bool {
-			x, _ := strconv.ParseInt(own, 10, 64) // One that is too long is no rowid, and matches only itself.
-			y, _ := strconv.ParseInt(other, 10, 64)
-			return own == other || n.renumbered[[2]int64{x, y}] > 0
-		})
+	for own, other := a.String(), b.String(); own != other; {
+		var x, y textPiece
+		x, own = cutPiece(own)
+		y, other = cutPiece(other)
+		if x.text != y.text && (!x.isNumber || !y.isNumber || n.renumbered[[2]int64{x.number, y.number}] == 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// textPiece is a run of digits, as a trigger may make of a new key in a label or a document, or the text between two.
+type textPiece struct {
+	text     string
+	number   int64
+	isNumber bool
+}
+
+func cutPiece(text string) (first textPiece, rest string) {
+	isDigit := func(i int) bool { return '0' <= text[i] && text[i] <= '9' }
+	end := 0
+	for end < len(text) && isDigit(end) == isDigit(0) {
+		end++
+	}
+	first.text = text[:end]
+	if end > 0 && isDigit(0) {
+		number, err := strconv.ParseInt(first.text, 10, 64)
+		first.number, first.isNumber = number, err == nil
+	}
+	return first, text[end:]
 }

@@ -4,17 +4,20 @@ import (
 	"sync"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Statement is a user's statement, prepared once on a judge's connection.
 type Statement struct {
 	*choice.Query
-	judge    *Judge
-	normal   string
-	denoised func() string
+	judge       *Judge
+	sql, normal string
+	denoised    func() string
+
+	// keyed is the same statement with its keys in order, once that has been needed.
+	keyed *Statement
 
 	// observations are what the statement did on the trial of this number.
 	trial        int
@@ -30,7 +33,7 @@ type question struct {
 // observation is what one statement did on one trial.
 type observation struct {
 	question
-	result *sandbox.Result
+	result *value.Result
 	err    error
 }
 
@@ -39,20 +42,44 @@ func (j *Judge) Statement(sql string) (*Statement, error) {
 	if s := j.statements[sql]; s != nil {
 		return s, nil
 	}
-	q, err := choice.CompileWith(j.conn, sql, j.schema, choice.Options{Ordered: j.Comparison == snapshot.Ordered, Writes: j.writes})
+	s, err := j.newStatement(sql, false)
+	if err == nil {
+		j.statements[sql] = s
+	}
+	return s, err
+}
+
+// Forget frees a statement that is not to be compared again.
+func (j *Judge) Forget(sql string) {
+	for s := j.statements[sql]; s != nil; s = s.keyed {
+		s.Close()
+	}
+	delete(j.statements, sql)
+}
+
+func (j *Judge) newStatement(sql string, keysInOrder bool) (*Statement, error) {
+	options := choice.Options{Ordered: j.Comparison == snapshot.Ordered, Writes: j.writes, KeysInOrder: keysInOrder}
+	q, err := j.compile(sql, options)
 	if err != nil {
 		return nil, err
 	}
-	j.statements[sql] = &Statement{Query: q, judge: j, normal: syntax.Normal(sql), denoised: sync.OnceValue(q.Denoised)}
-	return j.statements[sql], nil
+	return &Statement{Query: q, judge: j, sql: sql, normal: syntax.Normal(sql), denoised: sync.OnceValue(q.Denoised)}, nil
+}
+
+// withKeysInOrder returns a candidate as it is taken beside a reference that says which new row gets which key.
+func (s *Statement) withKeysInOrder() (keyed *Statement, err error) {
+	if s.keyed == nil {
+		s.keyed, err = s.judge.newStatement(s.sql, true)
+	}
+	return s.keyed, err
 }
 
 // Observe returns what the statement does, as it is written, on the current trial.
-func (s *Statement) Observe() (*sandbox.Result, error) {
-	return s.remember(question{natural: true}, func() (*sandbox.Result, error) { return s.Run(choice.Spelling{}) })
+func (s *Statement) Observe() (*value.Result, error) {
+	return s.remember(question{natural: true}, func() (*value.Result, error) { return s.Run(choice.Resolution{}) })
 }
 
-func (s *Statement) remember(q question, run func() (*sandbox.Result, error)) (*sandbox.Result, error) {
+func (s *Statement) remember(q question, run func() (*value.Result, error)) (*value.Result, error) {
 	if s.trial != s.judge.trial {
 		s.trial, s.observations = s.judge.trial, s.observations[:0]
 	}
@@ -64,4 +91,23 @@ func (s *Statement) remember(q question, run func() (*sandbox.Result, error)) (*
 	result, err := run()
 	s.observations = append(s.observations, observation{q, result, err})
 	return result, err
+}
+
+// committingAlike settles how two scripts commit. One without BEGIN is taken to run in its caller's transaction.
+// But if the other has BEGIN there is none, and it commits statement by statement, as after an empty transaction.
+func (j *Judge) committingAlike(referenceSQL, candidateSQL string) (string, string) {
+	const emptyTransaction = "BEGIN; COMMIT; "
+	if !j.writes {
+		return referenceSQL, candidateSQL
+	}
+	reference, referenceErr := j.Statement(referenceSQL)
+	candidate, candidateErr := j.Statement(candidateSQL)
+	switch {
+	case referenceErr != nil || candidateErr != nil: // The comparison reports why.
+	case reference.Stmt.Begins() && !candidate.Stmt.Begins() && len(candidate.Stmt.Writes()) > 0:
+		candidateSQL = emptyTransaction + candidateSQL
+	case candidate.Stmt.Begins() && !reference.Stmt.Begins() && len(reference.Stmt.Writes()) > 0:
+		referenceSQL = emptyTransaction + referenceSQL
+	}
+	return referenceSQL, candidateSQL
 }

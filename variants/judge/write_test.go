@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -28,6 +29,7 @@ INSERT INTO tree VALUES (1, NULL), (2, 1)`
 const (
 	addParent = "INSERT INTO parent (name) VALUES "
 	addChild  = "INSERT INTO child (parent, name) VALUES "
+	copyTo    = "INSERT INTO dst (v) SELECT v FROM "
 	addLogin  = "INSERT INTO login SELECT id, 'home' FROM account WHERE name = "
 )
 
@@ -54,6 +56,9 @@ var writeCases = []struct {
 	{"DELETE FROM src RETURNING v", "SELECT v FROM src", judge.Effect},
 	{"DELETE FROM dst; SELECT v FROM src ORDER BY v", "DELETE FROM dst; SELECT v FROM src ORDER BY v DESC", judge.Order},
 	{"DELETE FROM dst; SELECT v FROM src ORDER BY k", "DELETE FROM dst; SELECT v FROM src ORDER BY k, id DESC", ""},
+	{"DELETE FROM dst RETURNING v; SELECT v FROM src ORDER BY v", "DELETE FROM dst RETURNING v; SELECT v FROM src ORDER BY v DESC", judge.Order},
+	{"UPDATE src SET k = 0; SELECT v FROM src ORDER BY v", "UPDATE src SET k = 0 RETURNING v", judge.Order},
+	{"DELETE FROM src RETURNING v; SELECT 1", "DELETE FROM src WHERE id > 2 RETURNING v; DELETE FROM src RETURNING v; SELECT 1", ""},
 
 	// The numbering of new rows.
 	{"INSERT INTO dst (v) SELECT v FROM src RETURNING id, v", "INSERT INTO dst (v) SELECT v FROM src ORDER BY v RETURNING id, v", ""},
@@ -67,6 +72,28 @@ var writeCases = []struct {
 	{addParent + "('x'), ('y');" + addChild + "(last_insert_rowid(), 'c')", addParent + "('y');" + addChild + "(last_insert_rowid(), 'c');" + addParent + "('x')", ""},
 	{addParent + "('x'), ('y');" + addChild + "(last_insert_rowid(), 'c')", addParent + "('y'), ('x');" + addChild + "(last_insert_rowid(), 'c')", judge.Effect},
 	{addParent + "('x'), ('y'); INSERT INTO log VALUES (last_insert_rowid())", addParent + "('x'), ('y'); INSERT INTO log VALUES (last_insert_rowid() - 1)", judge.Effect},
+	{"INSERT INTO dst (id, v) VALUES (12, 'x'), (11, 'y')", "INSERT INTO dst (v) VALUES ('x'), ('y')", judge.Effect},
+	{"INSERT INTO dst (id, v) VALUES (NULL, 'x'), (50, 'y')", "INSERT INTO dst (id, v) VALUES (NULL, 'x'), (60, 'y')", judge.Effect},
+	{"INSERT INTO dst (id, v) SELECT k + 50, v FROM src WHERE id = 4", "INSERT INTO dst (v) SELECT v FROM src WHERE id = 4", judge.Effect},
+	{"INSERT INTO dst (v) SELECT v FROM src WHERE id = 4", "INSERT INTO dst (id, v) SELECT k + 50, v FROM src WHERE id = 4", judge.Effect},
+	{"INSERT INTO dst (id, v) SELECT id + 10, v FROM src", "INSERT INTO dst (v) SELECT v FROM src", judge.Effect},
+	{"INSERT INTO dst (id, v) SELECT id + 10, v FROM src", "INSERT INTO dst (v) SELECT v FROM src ORDER BY id", ""},
+	{"INSERT INTO dst (k, v) VALUES (11, 'x'), (12, 'y')", "INSERT INTO dst (k, v) VALUES (11, 'y'), (12, 'x')", judge.Effect},
+	{addParent + "('x'), ('y'); INSERT INTO dst (k) VALUES (last_insert_rowid())", addParent + "('y'), ('x'); INSERT INTO dst (k) VALUES (last_insert_rowid())", judge.Effect},
+
+	// The keys that a sorted INSERT gives out.
+	{copyTo + "src ORDER BY v", copyTo + "src ORDER BY v DESC", judge.Effect},
+	{copyTo + "src ORDER BY k", copyTo + "src ORDER BY k DESC", judge.Effect},
+	{copyTo + "src ORDER BY id", copyTo + "src", judge.Effect},
+	{copyTo + "(SELECT * FROM src ORDER BY v)", copyTo + "(SELECT * FROM src ORDER BY v DESC)", judge.Effect},
+	{"INSERT INTO dst (v) SELECT value FROM json_each('[1, 2]')", "INSERT INTO dst (v) VALUES (2), (1)", judge.Effect},
+	{copyTo + "src ORDER BY k", copyTo + "src ORDER BY k, v", ""},
+	{copyTo + "src ORDER BY v", copyTo + "(SELECT * FROM src ORDER BY v)", ""},
+	{"INSERT INTO dst (v) SELECT 'x' UNION ALL SELECT v FROM src", copyTo + "src UNION ALL SELECT 'x'", ""},
+	{
+		"INSERT INTO dst (k, v) SELECT 5, 'x' UNION ALL SELECT 5, v FROM src WHERE 1 ON CONFLICT DO NOTHING",
+		"INSERT INTO dst (k, v) SELECT 5, v FROM src UNION ALL SELECT 5, 'x' ON CONFLICT DO NOTHING", judge.Effect,
+	},
 
 	// Random values.
 	{"INSERT INTO account (name) VALUES ('x'), ('y'), ('z') RETURNING *", "INSERT INTO account (name) VALUES ('z'), ('x'), ('y') RETURNING *", ""},
@@ -100,7 +127,7 @@ var writeCases = []struct {
 }
 
 func TestWrites(t *testing.T) {
-	rules := judge.Rules{Comparison: snapshot.Ordered, Tolerance: 1e-9}
+	rules := judge.Equality{Comparison: snapshot.Ordered, Tolerance: 1e-9}
 	for _, c := range writeCases {
 		ruling, err := rule(t, office, rules.Comparison, c.reference, c.candidate)
 		var got judge.Difference
@@ -118,7 +145,7 @@ func TestTheColumnsInWhichWritesDifferAreNamed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := (judge.Rules{Comparison: snapshot.Multiset}).DifferingColumns(ruling.Reference, ruling.Candidate); !slices.Equal(got, []string{"src.v"}) {
+	if got := (judge.Equality{Comparison: snapshot.Multiset}).DifferingColumns(ruling.Reference, ruling.Candidate); !slices.Equal(got, []string{"src.v"}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -136,6 +163,30 @@ INSERT INTO dst (k) SELECT DISTINCT k FROM src WHERE k <> 2`
 	} {
 		if ruling, err := rule(t, large, snapshot.Multiset, pair[0], pair[1]); err != nil || ruling.Outcome != match {
 			t.Errorf("%s: got %v (%v, %v)", pair[0], ruling.Outcome, ruling.Failure, err)
+		}
+	}
+}
+
+// The keys of many new rows are followed as exactly as those of a few.
+func TestManyNewRowsKeepTheirParents(t *testing.T) {
+	const (
+		numbers  = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 250) "
+		named    = numbers + "INSERT INTO parent (name) SELECT %s FROM n; "
+		nameless = numbers + "INSERT INTO tree (up) SELECT NULL FROM n; "
+		children = "INSERT INTO child (parent, name) SELECT %s, name FROM parent"
+	)
+	for _, c := range []struct {
+		name, reference, candidate string
+		want                       judge.Outcome
+	}{
+		{"numbered in reverse", fmt.Sprintf(named+children, "i", "id"), fmt.Sprintf(named+children, "251 - i", "id"), match},
+		{"one parent for all", fmt.Sprintf(named+children, "i", "id"), fmt.Sprintf(named+children, "i", "21"), different},
+		{"two parents swapped", fmt.Sprintf(named+children, "i", "id"), fmt.Sprintf(named+children, "i", "iif(id IN (150, 151), 301 - id, id)"), different},
+		{"parents alike, each with a child", nameless + "INSERT INTO tree (up) SELECT id FROM tree WHERE id > 2", nameless + "INSERT INTO tree (up) SELECT 255 - id FROM tree WHERE id > 2", match},
+		{"parents alike, one with two", nameless + "INSERT INTO tree (up) SELECT id FROM tree WHERE id > 2", nameless + "INSERT INTO tree (up) SELECT max(id, 4) FROM tree WHERE id > 2", different},
+	} {
+		if ruling, err := rule(t, office, snapshot.Multiset, c.reference, c.candidate); err != nil || ruling.Outcome != c.want {
+			t.Errorf("%s: got outcome %v (%v, %v), want %v", c.name, ruling.Outcome, ruling.Failure, err, c.want)
 		}
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -24,9 +24,9 @@ type action struct {
 	key     *schema.ForeignKey
 	rule    string
 	deleted bool
-	old     []sandbox.Row
+	old     []value.Row
 	// now is the parent's new key; an action on an update is for one row.
-	now sandbox.Row
+	now value.Row
 }
 
 func ruleOf(key *schema.ForeignKey, deleted bool) string {
@@ -52,7 +52,7 @@ func (a *application) enforce(r reach) error {
 
 // queueAction notes an action for later, since the change hook cannot write.
 // RESTRICT needs none: like NO ACTION, it is checked after the last operation.
-func (l *ledger) queueAction(key *schema.ForeignKey, old, now sandbox.Row, deleted bool) {
+func (l *ledger) queueAction(key *schema.ForeignKey, old, now value.Row, deleted bool) {
 	rule := ruleOf(key, deleted)
 	if !acts(rule) || l.enforced {
 		return
@@ -63,7 +63,7 @@ func (l *ledger) queueAction(key *schema.ForeignKey, old, now sandbox.Row, delet
 			return
 		}
 	}
-	l.actions = append(l.actions, action{key, rule, deleted, []sandbox.Row{old}, now})
+	l.actions = append(l.actions, action{key, rule, deleted, []value.Row{old}, now})
 }
 
 // cascade carries out the queued actions, and those that they cause in turn.
@@ -92,10 +92,12 @@ func (a *application) act(next action) error {
 	}
 	child := schema.Quote(next.key.Child.Name)
 	set := func(value func(*schema.Column) string) string {
-		return "UPDATE " + child + " SET " + join(next.key.Columns, ", ", func(c *schema.Column) string { return schema.Quote(c.Name) + " = " + value(c) })
+		return "UPDATE " + child + " SET " + join(next.key.Columns, ", ", func(c *schema.Column) string {
+			return schema.Quote(c.Name) + " = " + value(c)
+		})
 	}
 	var head string
-	var values []sandbox.Value
+	var values []value.Value
 	switch {
 	case next.rule == "SET NULL":
 		head = set(func(*schema.Column) string { return "NULL" })
@@ -119,26 +121,27 @@ func defaultOf(c *schema.Column) string {
 	names, literals := syntax.Words(c.Default)
 	constants := []string{"null", "true", "false", "current_date", "current_time", "current_timestamp"}
 	switch {
-	case len(names) != 1 || len(literals) > 0 || slices.Contains(constants, schema.Fold(c.Default)) || strings.HasPrefix(schema.Fold(c.Default), "x'"):
+	case len(names) != 1 || len(literals) > 0 || slices.Contains(constants, schema.Fold(c.Default)) ||
+		strings.HasPrefix(schema.Fold(c.Default), "x'"):
 		return "(" + cmp.Or(c.Default, "NULL") + "\n)"
 	case strings.ContainsAny(c.Default[:1], "\"`["):
 		quote := c.Default[len(c.Default)-1:]
-		return sandbox.Text(strings.ReplaceAll(c.Default[1:len(c.Default)-1], quote+quote, quote)).SQL()
+		return value.Text(strings.ReplaceAll(c.Default[1:len(c.Default)-1], quote+quote, quote)).SQL()
 	}
-	return sandbox.Text(c.Default).SQL()
+	return value.Text(c.Default).SQL()
 }
 
 // childrenOf yields WHERE clauses, with their arguments, that together find the children of some parent keys.
-func childrenOf(key *schema.ForeignKey, parents []sandbox.Row) iter.Seq2[string, []sandbox.Value] {
-	return func(yield func(string, []sandbox.Value) bool) {
+func childrenOf(key *schema.ForeignKey, parents []value.Row) iter.Seq2[string, []value.Value] {
+	return func(yield func(string, []value.Value) bool) {
 		for batch := range slices.Chunk(parents, maxParameters/len(key.Columns)) {
 			var columns []string
 			for i, column := range key.Columns {
 				columns = append(columns, asParent(column, key.ParentColumns[i]))
 			}
-			var arguments []sandbox.Value
+			var arguments []value.Value
 			row := "(?" + strings.Repeat(", ?", len(key.Columns)-1) + ")"
-			rows := join(batch, ", ", func(parent sandbox.Row) string {
+			rows := join(batch, ", ", func(parent value.Row) string {
 				arguments = parent.AppendValues(arguments)
 				return row
 			})

@@ -7,6 +7,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -40,8 +41,11 @@ type Effect struct {
 // Foreign keys and assumptions must hold after the last operation, so rows may come in any
 // order. They are checked only where a row changed: what the state already breaks blocks nothing,
 // and the cost follows the change, except that a foreign key on a generated column is scanned
-// if an operation can break it. Apply takes over the connection's change hook.
-func Apply(conn *sandbox.Conn, s *schema.Schema, operations []Operation, assumptions []assume.Assumption) (Effect, error) {
+// if an operation can break it. The keys in broken, which may be nil, need not hold.
+// Apply takes over the connection's change hook.
+func Apply(
+	conn *sandbox.Conn, s *schema.Schema, operations []Operation, assumptions []assume.Assumption, broken *BrokenKeys,
+) (Effect, error) {
 	statements := make([]statement, len(operations))
 	for i, o := range operations {
 		var refusal *verb.Error
@@ -54,7 +58,7 @@ func Apply(conn *sandbox.Conn, s *schema.Schema, operations []Operation, assumpt
 	if err != nil {
 		return Effect{}, err
 	}
-	a := &application{conn: conn, ledger: newLedger(s, len(rules) > 0), prepared: map[string]*sandbox.Stmt{}}
+	a := &application{conn: conn, ledger: newLedger(s, len(rules) > 0), prepared: map[string]*sandbox.Stmt{}, broken: broken}
 	if err := conn.Exec("SAVEPOINT operations"); err != nil {
 		return Effect{}, err
 	}
@@ -85,6 +89,7 @@ type application struct {
 	conn *sandbox.Conn
 	*ledger
 	prepared map[string]*sandbox.Stmt
+	broken   *BrokenKeys
 }
 
 func (a *application) apply(statements []statement, rules []assume.Rule) error {
@@ -109,8 +114,8 @@ func (a *application) run(st statement, r reach) error {
 	if err := a.enforce(r); err != nil {
 		return err
 	}
-	arguments := make([]sandbox.Value, 0, len(st.values)+len(st.where))
-	sql := st.sql(func(v sandbox.Value) string {
+	arguments := make([]value.Value, 0, len(st.values)+len(st.where))
+	sql := st.sql(func(v value.Value) string {
 		arguments = append(arguments, v)
 		return "?"
 	})
@@ -156,7 +161,7 @@ func (a *application) prepare(sql string) (stmt *sandbox.Stmt, err error) {
 	return stmt, err
 }
 
-func (a *application) exec(sql string, arguments []sandbox.Value) error {
+func (a *application) exec(sql string, arguments []value.Value) error {
 	stmt, err := a.prepare(sql)
 	if err != nil {
 		return err
@@ -164,7 +169,7 @@ func (a *application) exec(sql string, arguments []sandbox.Value) error {
 	return stmt.Exec(arguments...)
 }
 
-func (a *application) finds(sql string, arguments []sandbox.Value) (bool, error) {
+func (a *application) finds(sql string, arguments []value.Value) (bool, error) {
 	stmt, err := a.prepare(sql)
 	if err != nil {
 		return false, err

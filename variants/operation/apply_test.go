@@ -63,7 +63,7 @@ func build(script string) database {
 		}
 		var file bytes.Buffer
 		size := must(conn.WriteTo(&file))
-		return database{sandbox.NewImage(bytes.NewReader(file.Bytes()), size), must(schema.Read(conn))}, nil
+		return database{sandbox.NewImage(bytes.NewReader(file.Bytes()), size), must(sandbox.ReadSchema(conn))}, nil
 	}))
 }
 
@@ -100,7 +100,7 @@ func (db database) apply(t interface{ Errorf(string, ...any) }, operations []ope
 	return in(db, func(conn *sandbox.Conn) (o outcome) {
 		before := db.dump(conn)
 		start := conn.Steps()
-		o.Effect, o.err = operation.Apply(conn, db.schema, operations, assumptions)
+		o.Effect, o.err = operation.Apply(conn, db.schema, operations, assumptions, nil)
 		o.steps, o.rows = conn.Steps()-start, db.dump(conn)
 		var refusal *verb.Error
 		switch {
@@ -258,7 +258,7 @@ func TestScriptGivesTheSameRows(t *testing.T) {
 	db := build(shop)
 	operations := parse(`insert customers {"name": "a\n'b\u0000", "loyalty tier": {"blob": "00ff"}}; insert orders {};
 		update orders {"amount": {"real": "Inf"}} {"customer": null}; delete склады {"size": 5}`)
-	script := operation.Script(db.schema, operations)
+	script := operation.Script(db.schema, operations, nil)
 	replayed := in(db, func(conn *sandbox.Conn) string {
 		for line := range strings.Lines(script) {
 			must(0, conn.Exec(line))
@@ -315,7 +315,7 @@ func FuzzApply(f *testing.F) {
 		if first, again := db.apply(t, operations, rules...), db.apply(t, stored, rules...); first.rows != again.rows || first.Digest != again.Digest {
 			t.Errorf("the operations give\n%sbut once stored\n%s", first.rows, again.rows)
 		}
-		if lines := statementsOf(operation.Script(db.schema, operations)); len(lines) != len(operations) {
+		if lines := statementsOf(operation.Script(db.schema, operations, nil)); len(lines) != len(operations) {
 			t.Errorf("%d operations make a script with %d statements", len(operations), len(lines))
 		}
 	})

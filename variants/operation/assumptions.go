@@ -9,6 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -17,7 +18,8 @@ func (a *application) checkAssumptions(rules []assume.Rule) error {
 	for i, rule := range rules {
 		holds, err := a.holds(rule)
 		if failure := sandbox.AsFailure(err); failure != nil {
-			return verb.Errorf(AssumptionViolation, "assumptions[%d], %.300s, cannot be checked after the operations: %s", i, rule, failure.Message)
+			return verb.Errorf(AssumptionViolation,
+				"assumptions[%d], %.300s, cannot be checked after the operations: %s", i, rule, failure.Message)
 		}
 		if err != nil {
 			return err
@@ -65,7 +67,7 @@ func anyOf(marks []bool, columns []*schema.Column) bool {
 // changed, unless the base is the empty one, which may break it with no help. A row in a table that
 // did not change shows that the base is the snapshot.
 func (a *application) holdsEverywhere(rule assume.Rule) (bool, error) {
-	violations, err := a.conn.Compile(rule.Violations(""))
+	violations, err := a.conn.Compile(rule.Violations(""), sandbox.Allow{})
 	if err != nil {
 		return false, err
 	}
@@ -85,20 +87,18 @@ func (a *application) holdsEverywhere(rule assume.Rule) (bool, error) {
 
 // scope returns a condition that the table's written rows meet, or "" if there is no short one.
 func (t *tableLedger) scope() string {
-	const mostPlaces, longest = 5000, sandbox.MaxSQLBytes / 2
-	var key string
+	const mostPlaces, longest = 5000, value.MaxSQLBytes / 2
+	key := t.table.RowIDName()
 	if t.table.WithoutRowID {
 		key = join(t.table.PrimaryKey, ", ", func(c *schema.Column) string { return schema.Quote(c.Name) })
-	} else if i := slices.IndexFunc(rowIDNames, func(name string) bool { return t.table.Column(name) == nil }); i >= 0 {
-		key = rowIDNames[i]
 	}
 	if key == "" || len(t.places) > mostPlaces {
 		return ""
 	}
 	exact := true // Whether every literal is sure to read back as its value.
-	rows := join(t.places, ", ", func(place sandbox.Row) string {
-		return "(" + join(place.Values(), ", ", func(v sandbox.Value) string {
-			exact = exact && v.Kind() != sandbox.KindReal && len(v.String()) < 200 && (v.Kind() != sandbox.KindText || utf8.ValidString(v.String()))
+	rows := join(t.places, ", ", func(place value.Row) string {
+		return "(" + join(place.Values(), ", ", func(v value.Value) string {
+			exact = exact && v.Kind() != value.KindReal && len(v.String()) < 200 && (v.Kind() != value.KindText || utf8.ValidString(v.String()))
 			return v.SQL()
 		}) + ")"
 	})

@@ -1,13 +1,14 @@
 package operation
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -18,7 +19,7 @@ import (
 // A keyLedger counts, for each value of a foreign key, the child and parent rows gained or lost.
 type keyLedger struct {
 	key               *schema.ForeignKey
-	children, parents map[sandbox.Row]tally
+	children, parents map[value.Row]tally
 }
 
 // opaque reports whether a key has a generated column, whose values the change hook does not give.
@@ -27,7 +28,7 @@ func opaque(key *schema.ForeignKey) bool {
 	return slices.ContainsFunc(key.Columns, generated) || slices.ContainsFunc(key.ParentColumns, generated)
 }
 
-func (l *ledger) recordKeys(table *schema.Table, before, after []sandbox.Value) {
+func (l *ledger) recordKeys(table *schema.Table, before, after []value.Value) {
 	for _, key := range table.ForeignKeys {
 		l.recordKey(key, false, before, after)
 	}
@@ -36,7 +37,7 @@ func (l *ledger) recordKeys(table *schema.Table, before, after []sandbox.Value) 
 	}
 }
 
-func (l *ledger) recordKey(key *schema.ForeignKey, asParent bool, before, after []sandbox.Value) {
+func (l *ledger) recordKey(key *schema.ForeignKey, asParent bool, before, after []value.Value) {
 	columns := key.Columns
 	if asParent {
 		columns = key.ParentColumns
@@ -48,13 +49,13 @@ func (l *ledger) recordKey(key *schema.ForeignKey, asParent bool, before, after 
 	}
 	i := slices.IndexFunc(l.keys, func(k *keyLedger) bool { return k.key == key })
 	if i < 0 {
-		i, l.keys = len(l.keys), append(l.keys, &keyLedger{key, map[sandbox.Row]tally{}, map[sandbox.Row]tally{}})
+		i, l.keys = len(l.keys), append(l.keys, &keyLedger{key, map[value.Row]tally{}, map[value.Row]tally{}})
 	}
 	tallies := l.keys[i].children
 	if asParent {
 		tallies = l.keys[i].parents
 	}
-	count := func(value sandbox.Row, n int) {
+	count := func(value value.Row, n int) {
 		t := tallies[value]
 		t.add(n, l.operation)
 		tallies[value] = t
@@ -70,24 +71,26 @@ func (l *ledger) recordKey(key *schema.ForeignKey, asParent bool, before, after 
 	}
 }
 
-// checkKeys refuses a state with a new NULL primary key or a new orphan.
+// checkKeys refuses a state with a new NULL primary key or a new orphan, unless today's rows have such a one too.
 func (a *application) checkKeys(opaqueOrphans map[*schema.ForeignKey]int64) error {
 	for _, t := range a.tables {
-		if t.nullKeys.net > 0 {
+		if t.nullKeys.net > 0 && !slices.ContainsFunc(t.table.PrimaryKey, a.broken.hasNullKey) {
 			return blamed{t.nullKeys.raisedBy, verb.Errorf(ConstraintViolation, "the primary key %s is NULL", label(t.table, t.table.PrimaryKey))}
 		}
 		for _, key := range slices.Concat(t.table.ForeignKeys, t.table.Children) {
 			if before, counted := opaqueOrphans[key]; counted {
 				if after, err := a.countOrphans(key); err != nil {
 					return err
-				} else if after > before {
+				} else if after > before && !a.broken.hasOrphans(key) {
 					return verb.Errorf(ConstraintViolation, "%s: a row has no parent", broken(key))
 				}
 			}
 		}
 	}
 	for _, k := range a.keys {
-		if err := a.checkKey(k); err != nil {
+		var refusal blamed
+		err := a.checkKey(k)
+		if err != nil && (!errors.As(err, &refusal) || !a.broken.hasOrphans(k.key)) {
 			return err
 		}
 	}
@@ -106,7 +109,7 @@ func (a *application) checkKey(k *keyLedger) error {
 				WithHint(fmt.Sprintf("Insert the row of %q in the same variant, or use a key that exists.", k.key.Parent.Name))}
 		}
 	}
-	lost := map[int][]sandbox.Row{} // By operation.
+	lost := map[int][]value.Row{} // By operation.
 	for _, value := range slices.Sorted(maps.Keys(k.parents)) {
 		if t := k.parents[value]; t.net < 0 {
 			if found, err := a.hasParent(k.key, value); err != nil {
@@ -131,12 +134,12 @@ func (a *application) checkKey(k *keyLedger) error {
 	return nil
 }
 
-func (a *application) hasParent(key *schema.ForeignKey, value sandbox.Row) (bool, error) {
+func (a *application) hasParent(key *schema.ForeignKey, value value.Row) (bool, error) {
 	match := join(key.ParentColumns, " AND ", func(c *schema.Column) string { return schema.Quote(c.Name) + " = ?" })
 	return a.finds("SELECT 1 FROM "+schema.Quote(key.Parent.Name)+" WHERE "+match, value.Values())
 }
 
-func (a *application) hasChildren(key *schema.ForeignKey, values []sandbox.Row) (bool, error) {
+func (a *application) hasChildren(key *schema.ForeignKey, values []value.Row) (bool, error) {
 	for where, arguments := range childrenOf(key, values) {
 		if found, err := a.finds("SELECT 1 FROM "+schema.Quote(key.Child.Name)+where, arguments); found || err != nil {
 			return found, err
@@ -161,13 +164,7 @@ func (a *application) countOpaqueOrphans(r reach, counts map[*schema.ForeignKey]
 }
 
 func (a *application) countOrphans(key *schema.ForeignKey) (int64, error) {
-	var present, match []string
-	for i, column := range key.Columns {
-		present = append(present, "child."+schema.Quote(column.Name)+" NOT NULL")
-		match = append(match, "parent."+schema.Quote(key.ParentColumns[i].Name)+" = +child."+schema.Quote(column.Name))
-	}
-	result, err := a.conn.Query(fmt.Sprintf("SELECT count(*) FROM %s AS child WHERE %s AND NOT EXISTS (SELECT 1 FROM %s AS parent WHERE %s)",
-		schema.Quote(key.Child.Name), strings.Join(present, " AND "), schema.Quote(key.Parent.Name), strings.Join(match, " AND ")))
+	result, err := a.conn.Query("SELECT count(*) " + key.Orphans())
 	if err != nil {
 		return 0, err
 	}

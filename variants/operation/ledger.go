@@ -9,6 +9,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // A ledger keeps, of the rows that the change hook reports, only what the checks need.
@@ -35,7 +36,7 @@ type tableLedger struct {
 	// given and taken say, by column, whether some row gained a value there or lost one.
 	given, taken []bool
 	// places holds the rowid of each row written, or its primary key if there is no rowid.
-	places []sandbox.Row
+	places []value.Row
 	// nullKeys is how many more rows have a NULL in their primary key than at the start.
 	nullKeys tally
 }
@@ -76,7 +77,7 @@ func (l *ledger) record(change sandbox.Change) {
 	before, after := stored(table, change.Old), stored(table, change.New)
 	t := l.written(table)
 	if l.locate && after != nil {
-		place := sandbox.NewRow(sandbox.Integer(change.RowID))
+		place := value.NewRow(value.Integer(change.RowID))
 		if table.WithoutRowID {
 			place, _ = project(after, table.PrimaryKey)
 		}
@@ -91,12 +92,12 @@ func (l *ledger) record(change sandbox.Change) {
 			continue
 		}
 		t.given[i], t.taken[i] = t.given[i] || after != nil, t.taken[i] || before != nil
-		if after != nil && after[i].Kind() >= sandbox.KindText && (column.Affinity == schema.Integer || column.Affinity == schema.Real) &&
+		if after != nil && after[i].Kind() >= value.KindText && (column.Affinity == schema.Integer || column.Affinity == schema.Real) &&
 			!slices.Contains(l.mistyped, column.String()) {
 			l.mistyped = append(l.mistyped, column.String())
 		}
 	}
-	for i, row := range [][]sandbox.Value{before, after} {
+	for i, row := range [][]value.Value{before, after} {
 		if row != nil {
 			sign := 2*i - 1
 			l.hash(table.Name, row, sign)
@@ -123,31 +124,31 @@ func (l *ledger) recordShadow(change sandbox.Change) {
 
 // stored makes a reported row the same however SQLite came by it: a whole real may arrive as an
 // integer, and a generated column with or without its value.
-func stored(table *schema.Table, row []sandbox.Value) []sandbox.Value {
+func stored(table *schema.Table, row []value.Value) []value.Value {
 	for i, v := range row {
 		if column := table.Columns[i]; column.Generated {
-			row[i] = sandbox.Value{}
-		} else if column.Affinity == schema.Real && v.Kind() == sandbox.KindInteger {
-			row[i] = sandbox.Real(v.Float())
+			row[i] = value.Value{}
+		} else if column.Affinity == schema.Real && v.Kind() == value.KindInteger {
+			row[i] = value.Real(v.Float())
 		}
 	}
 	return row
 }
 
 // project returns some columns of a row, and whether there is a row and none of them is NULL.
-func project(row []sandbox.Value, columns []*schema.Column) (part sandbox.Row, whole bool) {
+func project(row []value.Value, columns []*schema.Column) (part value.Row, whole bool) {
 	if row == nil {
 		return "", false
 	}
-	values := make([]sandbox.Value, len(columns))
+	values := make([]value.Value, len(columns))
 	for i, column := range columns {
 		values[i] = row[column.Index]
 	}
-	return sandbox.NewRow(values...), !slices.ContainsFunc(values, sandbox.Value.IsNull)
+	return value.NewRow(values...), !slices.ContainsFunc(values, value.Value.IsNull)
 }
 
-func (l *ledger) hash(table string, row []sandbox.Value, sign int) {
-	hash := sha256.Sum256([]byte(table + "\x00" + string(sandbox.NewRow(row...))))
+func (l *ledger) hash(table string, row []value.Value, sign int) {
+	hash := sha256.Sum256([]byte(table + "\x00" + string(value.NewRow(row...))))
 	for i := range l.sum {
 		l.sum[i] += uint64(sign) * binary.BigEndian.Uint64(hash[8*i:])
 	}

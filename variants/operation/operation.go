@@ -2,7 +2,7 @@
 // any change that breaks a constraint, a trigger, a foreign key or an assumption.
 package operation
 
-import "github.com/counterfactual-agent/cf/snapshot/sandbox"
+import "github.com/counterfactual-agent/cf/snapshot/sql/value"
 
 // The kinds of operation.
 const (
@@ -13,10 +13,10 @@ const (
 
 // Operation is one change to one table.
 type Operation struct {
-	Kind   string                   `json:"kind" required:"true" enum:"insert,update,delete"`
-	Table  string                   `json:"table" required:"true"`
-	Values map[string]sandbox.Value `json:"values,omitempty" doc:"Column to value, for insert and update."`
-	Where  map[string]sandbox.Value `json:"where,omitempty" doc:"Equalities joined by AND, for update and delete; null means IS NULL."`
+	Kind   string                 `json:"kind" required:"true" enum:"insert,update,delete"`
+	Table  string                 `json:"table" required:"true"`
+	Values map[string]value.Value `json:"values,omitempty" doc:"Column to value, for insert and update."`
+	Where  map[string]value.Value `json:"where,omitempty" doc:"Equalities joined by AND, for update and delete; null means IS NULL."`
 }
 
 // Base is the state that a list of operations starts from.

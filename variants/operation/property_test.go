@@ -11,6 +11,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
 
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func drawOperations(t *rapid.T, tables, columns []string, values []sandbox.Value) []operation.Operation {
+func drawOperations(t *rapid.T, tables, columns []string, values []value.Value) []operation.Operation {
 	terms := rapid.MapOfN(rapid.SampledFrom(columns), rapid.SampledFrom(values), 1, len(columns))
 	where := rapid.MapOfN(rapid.SampledFrom(columns), rapid.SampledFrom(values), 1, 1)
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) operation.Operation {
@@ -88,11 +89,11 @@ func drawFamily(t *rapid.T) (script string) {
 }
 
 func TestForeignKeysAgreeWithSQLite(t *testing.T) {
-	values := []sandbox.Value{{}, sandbox.Integer(1), sandbox.Integer(2), sandbox.Integer(3), sandbox.Text("1"), sandbox.Text("a"), sandbox.Text("A")}
+	values := []value.Value{{}, value.Integer(1), value.Integer(2), value.Integer(3), value.Text("1"), value.Text("a"), value.Text("A")}
 	rapid.Check(t, func(t *rapid.T) {
 		db := build(drawFamily(t))
 		operations := drawOperations(t, []string{"p", "p", "c", "g"}, []string{"a", "b"}, values)
-		got, script := db.apply(t, operations), operation.Script(db.schema, operations)
+		got, script := db.apply(t, operations), operation.Script(db.schema, operations, nil)
 		if got.err != nil && strings.HasPrefix(got.err.Error(), operation.NoEffect) {
 			return
 		}
@@ -109,14 +110,14 @@ func TestForeignKeysAgreeWithSQLite(t *testing.T) {
 // Where a child's type is not its parent's, PRAGMA foreign_key_check defines an orphan.
 func TestMixedTypesAgreeWithForeignKeyCheck(t *testing.T) {
 	types := rapid.SampledFrom([]string{"INT", "TEXT", "TEXT COLLATE NOCASE", "REAL", "NUMERIC", ""})
-	values := []sandbox.Value{sandbox.Integer(1), sandbox.Real(1), sandbox.Text("1"), sandbox.Text("01"), sandbox.Text("1.0"), sandbox.Text("a"), sandbox.Text("A"), sandbox.Blob([]byte("1"))}
+	values := []value.Value{value.Integer(1), value.Real(1), value.Text("1"), value.Text("01"), value.Text("1.0"), value.Text("a"), value.Text("A"), value.Blob([]byte("1"))}
 	rapid.Check(t, func(t *rapid.T) {
 		db := build(fmt.Sprintf("CREATE TABLE p (a %s UNIQUE)\nCREATE TABLE c (a %s REFERENCES p (a))", types.Draw(t, "parent"), types.Draw(t, "child")))
-		value := func(label string) map[string]sandbox.Value {
-			return map[string]sandbox.Value{"a": rapid.SampledFrom(values).Draw(t, label)}
+		value := func(label string) map[string]value.Value {
+			return map[string]value.Value{"a": rapid.SampledFrom(values).Draw(t, label)}
 		}
 		fill := []operation.Operation{{Kind: operation.Insert, Table: "p", Values: value("p")}, {Kind: operation.Insert, Table: "c", Values: value("c")}}
-		script := strings.Join(db.schema.Definitions, "\n") + "\n" + operation.Script(db.schema, fill)
+		script := strings.Join(db.schema.Definitions, "\n") + "\n" + operation.Script(db.schema, fill, nil)
 		filled := build(script)
 		linked := in(filled, func(conn *sandbox.Conn) bool { return len(must(conn.Query("PRAGMA foreign_key_check")).Rows) == 0 })
 		if err := db.apply(t, fill).err; (err == nil) != linked {
@@ -141,7 +142,7 @@ func TestAssumptionsAgreeWithAFullCheck(t *testing.T) {
 		{Kind: assume.NoRows, SQL: "SELECT 1 FROM p JOIN c USING (a) WHERE p.b <> c.b"},
 		{Kind: assume.NoRows, SQL: "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM p)"},
 	}
-	values := []sandbox.Value{{}, sandbox.Integer(1), sandbox.Integer(2), sandbox.Integer(3)}
+	values := []value.Value{{}, value.Integer(1), value.Integer(2), value.Integer(3)}
 	var databases []database
 	for _, key := range []string{")", ", PRIMARY KEY (a)) WITHOUT ROWID", ", rowid, _rowid_, oid)"} {
 		empty := "CREATE TABLE p (a, b)\nCREATE TABLE c (a, twice AS (2 * b), b" + key + "\nCREATE VIEW v AS SELECT b FROM c\n"
@@ -155,11 +156,11 @@ func TestAssumptionsAgreeWithAFullCheck(t *testing.T) {
 			return
 		}
 		holds := in(db, func(conn *sandbox.Conn) bool {
-			must(operation.Apply(conn, db.schema, operations, nil))
+			must(operation.Apply(conn, db.schema, operations, nil, nil))
 			return must(must(assume.Resolve(db.schema, rule))[0].Holds(conn, ""))
 		})
 		if err := db.apply(t, operations, rule...).err; holds != (err == nil) || !holds && !strings.Contains(err.Error(), "break assumptions[0]") {
-			t.Fatalf("%s\nholds is %v, but Apply gave %v", operation.Script(db.schema, operations), holds, err)
+			t.Fatalf("%s\nholds is %v, but Apply gave %v", operation.Script(db.schema, operations, nil), holds, err)
 		}
 	})
 }

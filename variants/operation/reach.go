@@ -99,16 +99,15 @@ func replaces(sql string) bool { return strings.Contains(schema.Fold(sql), "repl
 
 func (s *surveyor) triggersOf(table *schema.Table) []trigger {
 	triggers, known := s.triggers[table]
-	if known || !table.HasTriggers {
+	if known || !table.HasTriggers() {
 		return triggers
 	}
-	for _, sql := range table.Guards {
-		switch d, ok := syntax.Define(sql); {
-		case !ok:
-			triggers = append(triggers, trigger{writes: anyWrite(s.schema.Tables...)})
-		case d.Kind == "trigger":
-			triggers = append(triggers, trigger{d.Event, s.writesOf(d)})
-		}
+	parsed := syntax.Triggers(table)
+	for _, t := range parsed {
+		triggers = append(triggers, trigger{t.Uses.Event, s.writesOf(t.Uses)})
+	}
+	if len(parsed) < len(table.Triggers) {
+		triggers = append(triggers, trigger{writes: anyWrite(s.schema.Tables...)})
 	}
 	if s.triggers == nil {
 		s.triggers = map[*schema.Table][]trigger{}

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 const (
-	keysOff = "PRAGMA foreign_keys = OFF; -- SQLite cannot enforce a foreign key that the schema declares."
-	keysOn  = "PRAGMA foreign_keys = ON;"
+	keysOff           = "PRAGMA foreign_keys = OFF; -- SQLite cannot enforce a foreign key that the schema declares."
+	keysOffForOrphans = "PRAGMA foreign_keys = OFF; -- The database already has rows with no parent."
+	keysOn            = "PRAGMA foreign_keys = ON;"
 )
 
 // A line is one operation of a script.
@@ -24,31 +25,35 @@ type line struct {
 // meant for operations that [Apply] accepted: one that does not fit the schema becomes a comment.
 //
 // Rows that may be valid only together, as in a cycle of keys, are put in a transaction that defers
-// the checks. Around a table that SQLite would refuse for a badly declared key, they are turned off.
-func Script(s *schema.Schema, operations []Operation) string {
+// the checks. Around a table that SQLite would refuse for a badly declared key, they are turned off,
+// and so they are if a row may have no parent under a key in broken, which may be nil.
+func Script(s *schema.Schema, operations []Operation, broken *BrokenKeys) string {
 	survey, lines, texts := surveyor{schema: s}, make([]line, len(operations)), make([]string, len(operations))
 	for i, o := range operations {
 		lines[i].sql = "-- An operation that does not fit the schema."
 		if st, refusal := o.resolve(s); refusal == nil {
-			lines[i] = line{st, survey.reachOf(st), st.sql(sandbox.Value.SQL) + ";"}
+			lines[i] = line{st, survey.reachOf(st), st.sql(value.Value.SQL) + ";"}
 		}
 		texts[i] = lines[i].sql
 	}
+	deferred, open := openKeys(lines)
 	switch {
 	case slices.ContainsFunc(lines, func(l line) bool { return l.mismatched }):
-		texts = withKeysOff(lines)
-	case mustDefer(lines):
+		texts = withKeysOff(lines, keysOff)
+	case slices.ContainsFunc(open, broken.hasOrphans):
+		texts = withKeysOff(lines, keysOffForOrphans)
+	case deferred:
 		texts = slices.Concat([]string{"BEGIN;", "PRAGMA defer_foreign_keys = ON;"}, texts, []string{"COMMIT;"})
 	}
 	return strings.Join(texts, "\n")
 }
 
 // withKeysOff leaves them on only for the lines that need their actions.
-func withKeysOff(lines []line) (texts []string) {
+func withKeysOff(lines []line, off string) (texts []string) {
 	on := true
 	turn := func(wanted bool) {
 		if on && !wanted {
-			texts = append(texts, keysOff)
+			texts = append(texts, off)
 		} else if wanted && !on {
 			texts = append(texts, keysOn)
 		}
@@ -62,17 +67,15 @@ func withKeysOff(lines []line) (texts []string) {
 	return texts
 }
 
-// mustDefer reports whether a line may leave an orphan that a later one mends.
-func mustDefer(lines []line) bool {
+// openKeys lists the keys under which a line may leave an orphan. Deferred is set if a later line may mend one.
+func openKeys(lines []line) (deferred bool, keys []*schema.ForeignKey) {
 	type parentRow struct {
 		key   *schema.ForeignKey
-		value sandbox.Row
+		value value.Row
 	}
 	inserted, open := map[parentRow]bool{}, map[*schema.ForeignKey]bool{}
 	for _, l := range lines {
-		if slices.ContainsFunc(l.writes, func(w write) bool { return mends(w, open) }) {
-			return true
-		}
+		deferred = deferred || slices.ContainsFunc(l.writes, func(w write) bool { return mends(w, open) })
 		for i, w := range l.writes {
 			// A trigger may skip the row, change it, or insert others.
 			literal := i == 0 && w.kind == Insert && !slices.ContainsFunc(l.writes[1:], func(other write) bool { return other.table == w.table })
@@ -81,18 +84,23 @@ func mustDefer(lines []line) bool {
 					inserted[parentRow{key, value}] = true
 				}
 				if w.takes(key) && ruleOf(key, w.kind == Delete) == "RESTRICT" {
-					return true // It does not even wait for the end of the statement.
+					deferred = true // It does not even wait for the end of the statement.
 				}
 				open[key] = open[key] || w.takes(key)
 			}
 			for _, key := range w.table.ForeignKeys {
-				value, given := l.given(key.Columns)
-				met := literal && given && (inserted[parentRow{key, value}] || slices.ContainsFunc(value.Values(), sandbox.Value.IsNull))
+				values, given := l.given(key.Columns)
+				met := literal && given && (inserted[parentRow{key, values}] || slices.ContainsFunc(values.Values(), value.Value.IsNull))
 				open[key] = open[key] || w.gives(key) && !met
 			}
 		}
 	}
-	return false
+	for key, mayBreak := range open {
+		if mayBreak {
+			keys = append(keys, key)
+		}
+	}
+	return deferred, keys
 }
 
 // mends reports whether a write can add a parent, or take away a child, of one of the keys.
@@ -105,8 +113,8 @@ func mends(w write, keys map[*schema.ForeignKey]bool) bool {
 }
 
 // given returns the values that an insert gives to some columns, and false if SQLite chooses one of them.
-func (st statement) given(columns []*schema.Column) (sandbox.Row, bool) {
-	values := make([]sandbox.Value, len(columns))
+func (st statement) given(columns []*schema.Column) (value.Row, bool) {
+	values := make([]value.Value, len(columns))
 	for i, column := range columns {
 		if at := slices.IndexFunc(st.values, func(t term) bool { return t.column == column }); at >= 0 {
 			values[i] = st.values[at].value
@@ -115,5 +123,5 @@ func (st statement) given(columns []*schema.Column) (sandbox.Row, bool) {
 			return "", false
 		}
 	}
-	return sandbox.NewRow(values...), true
+	return value.NewRow(values...), true
 }

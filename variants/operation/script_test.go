@@ -29,7 +29,7 @@ func TestScriptRunsWithForeignKeysOn(t *testing.T) {
 		`insert dangling {}; delete people {"id": 8}`:                           "PRAGMA INSERT PRAGMA DELETE",
 	} {
 		operations := parse(text)
-		lines := strings.Split(operation.Script(db.schema, operations), "\n")
+		lines := strings.Split(operation.Script(db.schema, operations, nil), "\n")
 		var verbs []string
 		for _, line := range lines {
 			verbs = append(verbs, strings.Fields(line)[0])

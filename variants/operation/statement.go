@@ -6,13 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
-
-// rowIDNames are the names of a table's rowid, unless a column has taken them.
-var rowIDNames = []string{"_rowid_", "rowid", "oid"}
 
 // A statement is an operation whose names were found in a schema.
 type statement struct {
@@ -25,7 +22,7 @@ type statement struct {
 type term struct {
 	name   string
 	column *schema.Column
-	value  sandbox.Value
+	value  value.Value
 }
 
 func (t term) position() int {
@@ -39,10 +36,11 @@ func (o Operation) resolve(s *schema.Schema) (st statement, refusal *verb.Error)
 	st = statement{kind: o.Kind, table: s.Table(o.Table)}
 	switch {
 	case o.Kind != Insert && o.Kind != Update && o.Kind != Delete:
-		return st, verb.Errorf(InvalidMutation, "kind must be insert, update or delete").WithHint(verb.Suggest(o.Kind, []string{Insert, Update, Delete}))
+		return st, verb.Errorf(InvalidMutation, "kind must be insert, update or delete").
+			WithHint(verb.Suggest(o.Kind, []string{Insert, Update, Delete}))
 	case st.table == nil:
 		return st, verb.Errorf(InvalidMutation, "there is no table %.200q", o.Table).WithHint(suggest(o.Table, s.TableNames(), "Tables"))
-	case st.table.View && !st.table.HasTriggers:
+	case st.table.View && !st.table.HasTriggers():
 		return st, verb.Errorf(InvalidMutation, "%q is a view", st.table.Name).WithHint("Change the tables that it reads.")
 	case st.table.Virtual && len(st.table.Columns) == 0:
 		return st, verb.Errorf(InvalidMutation, "the virtual table %q needs a module that only the database's application has", st.table.Name)
@@ -68,14 +66,14 @@ func (o Operation) resolve(s *schema.Schema) (st statement, refusal *verb.Error)
 }
 
 // terms finds the columns and puts them in the table's order.
-func terms(table *schema.Table, values map[string]sandbox.Value) ([]term, *verb.Error) {
+func terms(table *schema.Table, values map[string]value.Value) ([]term, *verb.Error) {
 	list := make([]term, 0, len(values))
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		t := term{name: name, column: table.Column(name), value: values[name]}
 		switch {
 		case t.column != nil && !t.column.Hidden:
 			t.name = t.column.Name
-		case t.column != nil || table.View || table.WithoutRowID || !slices.Contains(rowIDNames, schema.Fold(name)):
+		case t.column != nil || !table.NamesRowID(name):
 			return nil, verb.Errorf(InvalidMutation, "table %q has no column %.200q", table.Name, name).
 				WithHint(suggest(name, schema.Names(table.Columns), "Columns"))
 		}
@@ -103,7 +101,7 @@ func suggest(typed string, names []string, label string) string {
 }
 
 // sql writes the statement, with whatever spell returns in place of each value, in order.
-func (st statement) sql(spell func(sandbox.Value) string) string {
+func (st statement) sql(spell func(value.Value) string) string {
 	table := schema.Quote(st.table.Name)
 	name := func(t term) string { return schema.Quote(t.name) }
 	where := func() string {
