@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -33,7 +34,7 @@ func withDatabase(t testing.TB, ddl string, test func(*database)) {
 				return false, fmt.Errorf("%s: %w", sql, err)
 			}
 		}
-		s, err := schema.Read(conn)
+		s, err := sandbox.ReadSchema(conn)
 		if err == nil {
 			test(&database{TB: t, conn: conn, schema: s})
 		}
@@ -45,7 +46,26 @@ func withDatabase(t testing.TB, ddl string, test func(*database)) {
 }
 
 func (d *database) setting(comparison snapshot.Comparison) Setting {
-	return Setting{Schema: d.schema, Comparison: comparison, Tolerance: tolerance, Untyped: func(*schema.Column) bool { return d.untyped }}
+	return Setting{Schema: d.schema, Comparison: comparison, Tolerance: tolerance, Breaches: &breaches{mistyped: func(*schema.Column) bool { return d.untyped }}}
+}
+
+// breaches has whole keys and CHECKs, and the mistyped columns that a test names.
+type breaches struct{ mistyped func(*schema.Column) bool }
+
+func (*breaches) HasOrphans(context.Context, *schema.ForeignKey) (bool, error)     { return false, nil }
+func (*breaches) HasNullKey(context.Context, *schema.Column) (bool, error)         { return false, nil }
+func (*breaches) BreaksCheck(context.Context, *schema.Table, string) (bool, error) { return false, nil }
+
+func (b *breaches) Mistyped(_ context.Context, c *schema.Column) ([]value.Value, error) {
+	if b.mistyped(c) {
+		return anything, nil
+	}
+	return nil, nil
+}
+
+func equivalent(ctx context.Context, s Setting, referenceSQL, candidateSQL string) (Proof, bool) {
+	p := New(ctx, s)
+	return p.Statement(referenceSQL).Prove(p.Statement(candidateSQL))
 }
 
 func (d *database) judge(comparison snapshot.Comparison) *judge.Judge {

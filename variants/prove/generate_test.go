@@ -86,7 +86,7 @@ func (n names) parts(depth int) map[string]func(writer) string {
 		"op":    fixed("=|=|<>|<|<=|>|>=|IS|IS NOT"),
 		"val":   func(w writer) string { return n.value(w, depth-1) },
 		"cond":  func(w writer) string { return n.condition(w, depth-1) },
-		"agg":   fixed("count(|count(|count(DISTINCT |sum(|sum(DISTINCT |min(|max(|avg(|total("),
+		"agg":   fixed("count(|count(|count(DISTINCT |sum(|sum(DISTINCT |min(|max(|avg(|total(|group_concat("),
 		"table": fixed("t|u|v"),
 	}
 }
@@ -137,8 +137,10 @@ func (w writer) source(depth int) string {
 	}
 	parts := names{"z"}.parts(depth)
 	parts["query"] = func(w writer) string { return w.query(depth - 1) }
+	parts["way"] = fixed("|DESC")
 	return strings.ReplaceAll(w.form("@|(SELECT * FROM @)|(SELECT DISTINCT * FROM @)|(SELECT * FROM @ z WHERE {cond})|(SELECT a, b, {val} AS c FROM @ z)|"+
 		"(SELECT DISTINCT b AS a, b, c FROM @)|(SELECT b AS a, b, {agg}c) AS c FROM @ GROUP BY b)|(SELECT * FROM @ ORDER BY a LIMIT 2)|"+
+		"(SELECT * FROM @ ORDER BY a {way}, b, c)|(SELECT * FROM {table} UNION ALL SELECT * FROM @ UNION ALL SELECT * FROM {table2})|"+
 		"(SELECT * FROM @ UNION ALL SELECT * FROM {table})|(SELECT * FROM @ UNION SELECT * FROM {table})|({query})|({query})", parts), "@", table)
 }
 

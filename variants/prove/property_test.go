@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"errors"
 	"flag"
 	"maps"
 	"math/rand/v2"
@@ -9,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
 var (
@@ -31,7 +29,7 @@ func pitAgainstJudge(t *testing.T, seed uint64) (count int) {
 	comparison := []snapshot.Comparison{snapshot.Multiset, snapshot.Multiset, snapshot.Set, snapshot.Ordered}[r.IntN(4)]
 	withDatabase(t, ddl, func(d *database) {
 		d.untyped = r.IntN(4) == 0
-		prover, j, w := New(d.setting(comparison)), d.judge(comparison), newWriter(seed, map[string]int{})
+		prover, j, w := New(t.Context(), d.setting(comparison)), d.judge(comparison), newWriter(seed, map[string]int{})
 		compiles := func(sql string) bool {
 			_, err := j.Statement(sql)
 			return err == nil
@@ -55,21 +53,21 @@ func pitAgainstJudge(t *testing.T, seed uint64) (count int) {
 			seen[sql] = true
 			candidate := prover.Statement(sql)
 			for _, form := range candidate.forms {
-				if err := form().refusal; err != nil && !errors.As(err, new(algebra.Refusal)) {
-					t.Errorf("-seed %d: %v\n%s%s", seed, err, ddl, sql)
+				if form().refusal == internalError {
+					t.Errorf("-seed %d: the prover panics; want a form or a refusal\n%s%s", seed, ddl, sql)
 				}
 			}
 			switch {
-			case base.Matches(candidate) || base.wary().forms[1]().matches(candidate.wary().forms[1]()):
+			case base.Matches(candidate) || base.withoutDoubts().forms[deep]().matches(candidate.withoutDoubts().forms[deep]()):
 				pairs = append(pairs, &pair{reference: reference, candidate: sql, comparison: comparison}, &pair{reference: sql, candidate: reference, comparison: comparison})
 				w = next
-			case r.IntN(mutants) < 4 && candidate.forms[0]().text != "":
+			case r.IntN(mutants) < 4 && candidate.forms[basic]().text != "":
 				reference, base, w = sql, candidate, next
 			}
 		}
 		d.search(seed, statesEachSeed, pairs)
 		if i := slices.IndexFunc(pairs, func(p *pair) bool { return p.witness != "" }); i >= 0 {
-			t.Errorf("a false proof; replay it with -seed %d -seeds 1\n%s%v", seed, ddl, pairs[i])
+			t.Errorf("SQLite tells a proved pair apart; want no proof. Replay it with -seed %d -seeds 1\n%s%v", seed, ddl, pairs[i])
 		}
 		count = len(pairs) / 2
 	})
@@ -82,7 +80,7 @@ func TestProvedPairsAgree(t *testing.T) {
 		count += pitAgainstJudge(t, *firstSeed+seed)
 	}
 	if t.Logf("%d pairs proved", count); *seeds > 1 && count < int(*seeds) {
-		t.Errorf("only %d pairs were proved, so the test shows little", count)
+		t.Errorf("only %d pairs were proved, so the test shows little; want %d", count, *seeds)
 	}
 }
 

@@ -1,20 +1,33 @@
 // Package algebra is the prover's typed form of a query.
 //
-// Affinity and collation are gone from it: the translation spells each conversion as a function, so
+// Affinity and collation are gone from it: the translation writes each conversion as a function, so
 // an expression is a plain value and may stand wherever an identical one does. Nothing in it is
 // changed once built. Constructors fold what is plain, and Map and Substitute build through them.
 package algebra
 
 import "fmt"
 
-// Refusal is the panic with which any part of the prover gives up. Package prove recovers it.
+// Refusal is the panic with which any part of the prover gives up. Try recovers it.
 type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
 
 // Refuse gives up the proof.
 func Refuse(format string, args ...any) {
 	panic(Refusal(fmt.Sprintf(format, args...)))
+}
+
+// Try runs a step, and returns the reason if it gives up. Any other panic goes on.
+func Try(step func()) (refusal Refusal) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case Refusal:
+			refusal = cause
+		default:
+			panic(cause)
+		}
+	}()
+	step()
+	return ""
 }
 
 // Work is the budget of one normalisation, and its supply of names.
@@ -26,7 +39,8 @@ type Work struct {
 
 // Spend gives up once the budget is gone.
 func (w *Work) Spend(n int) {
-	if w.Left -= n; w.Left < 0 {
+	w.Left -= n
+	if w.Left < 0 {
 		Refuse("out of budget")
 	}
 }

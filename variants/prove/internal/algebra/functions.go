@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
@@ -53,7 +54,8 @@ type Function struct {
 	Keeps Kinds
 }
 
-var functions = func() map[string]Function {
+// operators describes all that SQL does not write as a call.
+var operators = func() map[string]Function {
 	table := map[string]Function{
 		Truth:                         {Total, Bit, Bit},
 		Matches:                       {Total, Bit, 0},
@@ -68,35 +70,48 @@ var functions = func() map[string]Function {
 		Cast + string(schema.Numeric): {Total, Number, Number},
 		Cast + string(schema.Text):    {Total, Text, Text},
 		Cast + string(schema.Blob):    {Total, Blob, Blob},
+		"||":                          {Total, Text, 0},
 	}
-	for f, names := range map[Function]string{
-		{Strict, Number, 0}:               "+ - * / % abs ceil floor trunc",
-		{Total, Int, 0}:                   "& | << >> ~ length octet_length instr",
-		{Total, Text, 0}:                  "|| lower upper trim ltrim rtrim",
-		{Total, Real, 0}:                  "round",
-		{Strict, Text | Blob, 0}:          "substr",
-		{Strict, Text, 0}:                 "date time datetime strftime timediff",
-		{Strict, Int, 0}:                  "sign unicode",
-		{Strict, Number &^ Overflowed, 0}: "unixepoch",
-		{Strict, Real, 0}:                 "julianday sqrt exp ln log log2 log10 pow mod sin cos tan asin acos atan atan2 degrees radians",
-		{Loose, Bit, 0}:                   "like glob",
-		{Loose, Text, 0}:                  "typeof hex quote char printf concat concat_ws",
-		{Loose, Anything, 0}:              "replace min max pi",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			table[name] = f
-		}
+	for _, name := range []string{"+", "-", "*", "/", "%"} {
+		table[name] = Function{Strict, Number, 0}
+	}
+	for _, name := range []string{"&", "|", "<<", ">>", "~"} {
+		table[name] = Function{Total, Int, 0}
 	}
 	return table
 }()
 
-// Lookup describes a function.
+var results = map[function.Kind]Kinds{
+	function.Any: Anything, function.Truth: Bit, function.Integer: Int, function.Real: Real, function.Number: Number,
+	function.Text: Text, function.Time: Text, function.Blob: Blob, function.Bytes: Text | Blob,
+}
+
+// Lookup describes an operator, or a function of one row that gives one value for its arguments and raises no error.
 func Lookup(name string) Function {
+	if operator, ok := operators[name]; ok {
+		return operator
+	}
 	if strings.HasPrefix(name, Collate) {
 		return Function{Total, Anything &^ Null, Number | Blob}
 	}
-	return functions[name]
+	const arguments = 2 // With one, min and max are aggregates.
+	f := function.Lookup(name, arguments)
+	switch {
+	case f == function.Unknown, f.Is(function.SpansRows | function.Unsteady | function.Fails | function.Hints):
+		return Function{}
+	case f.Nulls == function.OnlyForNull:
+		return Function{Total, results[f.Result], 0}
+	case f.Nulls == function.Strict:
+		return Function{Strict, results[f.Result], 0}
+	}
+	return Function{Loose, results[f.Result], 0}
 }
+
+// IsOperator reports whether a name is a sign such as + or ||.
+func IsOperator(name string) bool { return !strings.Contains(name, " ") && operators[name].Gives != 0 }
+
+// Commutes reports whether an operator's operands may change places.
+func Commutes(name string) bool { return name == "+" || name == "*" || name == "&" || name == "|" }
 
 // Func returns a call of a deterministic function or operator.
 func Func(name string, args ...*Expr) *Expr {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 var samples = map[string]Value{
@@ -35,16 +36,16 @@ func spellings(name string) []string {
 }
 
 // agrees reports whether an expression may have a value that SQLite gave.
-func agrees(e *Expr, got sandbox.Value) bool {
+func agrees(e *Expr, got value.Value) bool {
 	var v Value
 	switch got.Kind() {
-	case sandbox.KindInteger:
+	case value.KindInteger:
 		v = Value{Class: Int, Int: got.Int()}
-	case sandbox.KindReal:
+	case value.KindReal:
 		v = Value{Class: Real, Real: got.Float()}
-	case sandbox.KindText:
+	case value.KindText:
 		v = Value{Class: Text, Bytes: got.String()}
-	case sandbox.KindBlob:
+	case value.KindBlob:
 		bytes, _ := hex.DecodeString(strings.Trim(got.SQL()[1:], "'"))
 		v = Value{Class: Blob, Bytes: string(bytes)}
 	default:
@@ -58,9 +59,11 @@ func agrees(e *Expr, got sandbox.Value) bool {
 
 func TestFunctionsGiveWhatSQLiteGives(t *testing.T) {
 	calls := 0
+	// The table of functions has a test of its own. These are the ones that the algebra folds or knows more of.
+	names := append(slices.Sorted(maps.Keys(operators)), "abs", "lower", "round", "substr", "min", "unixepoch", "like", "typeof")
 	_, err := sandbox.Run(t.Context(), sandbox.NewImage(nil, 0), sandbox.Options{}, func(conn *sandbox.Conn) (bool, error) {
 		literals := slices.Sorted(maps.Keys(samples))
-		for name := range functions {
+		for _, name := range names {
 			for _, spelling := range spellings(name) {
 				for i := range len(literals) * len(literals) {
 					a, b := literals[i/len(literals)], literals[i%len(literals)]
@@ -75,14 +78,14 @@ func TestFunctionsGiveWhatSQLiteGives(t *testing.T) {
 					}
 					calls++
 					if e, got := Func(name, args...), result.Rows[0].Values()[0]; !agrees(e, got) {
-						t.Errorf("%s is %s, but was taken for %v of kinds %b", sql, got.SQL(), e.Value, e.Kinds)
+						t.Errorf("%s is taken for %v of kinds %b; want %s, as SQLite gives", sql, e.Value, e.Kinds, got.SQL())
 					}
 				}
 			}
 		}
 		return true, nil
 	})
-	if err != nil || calls < len(functions)*len(samples) {
-		t.Errorf("%d calls ran: %v", calls, err)
+	if err != nil || calls < len(names)*len(samples) {
+		t.Errorf("%d calls ran, with error %v; want at least %d", calls, err, len(names)*len(samples))
 	}
 }

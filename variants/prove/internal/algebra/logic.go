@@ -21,7 +21,7 @@ func compare(op Op, a, b *Expr) *Expr {
 	return node(op, Bit|(a.Kinds|b.Kinds)&Null, suited(a, b), suited(b, a))
 }
 
-// suited spells a whole number as the other operand of a comparison would hold it.
+// suited writes a whole number as the other operand of a comparison would hold it.
 func suited(e, other *Expr) *Expr {
 	switch {
 	case e.Op != OpConst:
@@ -65,7 +65,8 @@ func IsNull(a *Expr) *Expr {
 
 // Not returns NOT a.
 func Not(a *Expr) *Expr {
-	switch a = Func(Truth, a); {
+	a = Func(Truth, a)
+	switch {
 	case a.Kinds == Null:
 		return Unknown
 	case a.Op == OpConst:
@@ -85,7 +86,8 @@ func Or(args ...*Expr) *Expr { return connect(OpOr, 0, args) }
 func connect(op Op, neutral int64, args []*Expr) *Expr {
 	kept, kinds := make([]*Expr, 0, len(args)), Bit
 	for _, a := range args {
-		switch a = Func(Truth, a); {
+		a = Func(Truth, a)
+		switch {
 		case a.IsInt(neutral):
 		case a.IsInt(1 - neutral):
 			return a
@@ -110,7 +112,8 @@ func connect(op Op, neutral int64, args []*Expr) *Expr {
 
 // Case returns then if the condition is true, and otherwise if it is false or NULL.
 func Case(condition, then, otherwise *Expr) *Expr {
-	switch condition = Holds(condition); {
+	condition = Holds(condition)
+	switch {
 	case condition.IsInt(1), then.Equal(otherwise):
 		return then
 	case condition.IsInt(0):
@@ -132,7 +135,8 @@ func Untrue(e *Expr) *Expr { return Case(e, False, True) }
 
 // when returns a condition that is true exactly where e has the given truth.
 func when(e *Expr, truth bool) *Expr {
-	switch e = Func(Truth, e); e.Op {
+	e = Func(Truth, e)
+	switch e.Op {
 	case OpConst:
 		return Bool(e.Kinds != Null && e.IsInt(1) == truth)
 	case OpNot:
@@ -160,7 +164,8 @@ func when(e *Expr, truth bool) *Expr {
 		if !truth {
 			test = unless(test, false)
 		}
-		q.Out, q.Where = nil, Conjuncts(append(slices.Clip(q.Where), test)...)
+		q.Out = nil
+		q.Where = Conjuncts(append(slices.Clip(q.Where), test)...)
 		e = Subquery(OpExists, &q)
 	}
 	if truth {
@@ -170,7 +175,9 @@ func when(e *Expr, truth bool) *Expr {
 }
 
 func whenCase(e *Expr, truth bool) *Expr {
-	condition, then, otherwise := e.Args[0], when(e.Args[1], truth), when(e.Args[2], truth)
+	condition := e.Args[0]
+	then := when(e.Args[1], truth)
+	otherwise := when(e.Args[2], truth)
 	switch {
 	case otherwise.IsInt(0):
 		return And(condition, then)

@@ -13,7 +13,7 @@ func TestHoldsIsTrueExactlyWhereItsConditionIs(t *testing.T) {
 			values := []*Expr{truths[n%3], truths[n/3%3], truths[n/9]}
 			on := Substitution(Only(1), func(ref *Expr) *Expr { return values[ref.Index] })
 			if want, got := on(e), on(Holds(e)); got.Op != OpConst || got.IsInt(1) != want.IsInt(1) {
-				t.Errorf("condition %d is %v on row %d, and Holds of it %v", i, want.Value, n, got.Value)
+				t.Errorf("condition %d is %v on row %d, and Holds of it %v; want both true or neither", i, want.Value, n, got.Value)
 			}
 		}
 	}
@@ -24,6 +24,6 @@ func TestCopyRenamesOnlyWhatTheQueryDefines(t *testing.T) {
 	outer, own := w.Fresh(), w.Fresh()
 	q := w.Copy(&Query{ID: w.Fresh(), Join: Join{From: []*Source{{ID: own}}}, Out: []*Expr{Ref(OpColumn, own, 0, Int), Ref(OpColumn, outer, 0, Int)}})
 	if id := q.From[0].ID; id == own || q.Out[0].ID != id || q.Summary().Uses != Only(outer) {
-		t.Errorf("the copy defines %d, and reads %d and %d", id, q.Out[0].ID, q.Out[1].ID)
+		t.Errorf("the copy defines %d, and reads %d and %d; want a new ID, that one, and %d", id, q.Out[0].ID, q.Out[1].ID, outer)
 	}
 }

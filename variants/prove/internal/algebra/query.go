@@ -3,6 +3,7 @@ package algebra
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
@@ -53,7 +54,14 @@ type Query struct {
 type Sort struct {
 	Key                   *Expr
 	Descending, NullsLast bool
+	// Partial is set if tied rows keep the order of their source, as those of one arm of UNION ALL do.
+	Partial bool
+	// Route lists the joins, groupings and windows through which the sorted rows pass, as the statement is written.
+	Route string
 }
+
+// Unseen is the Route of a sort that only chooses the rows of a LIMIT, and whose order nobody sees.
+const Unseen = " unseen"
 
 // BareCall is the aggregate that stands for a bare column where there is no GROUP BY.
 const BareCall = "bare"
@@ -93,7 +101,10 @@ func (c *Call) Kinds() Kinds {
 }
 
 // Picks reports whether the call steers the choice of the row behind bare columns.
-func (c *Call) Picks() bool { return c.Name == "min" || c.Name == "max" }
+func (c *Call) Picks() bool { return c.Is(function.Extreme) }
+
+// Is reports whether the called function has any of the traits.
+func (c *Call) Is(traits function.Trait) bool { return function.Lookup(c.Name, len(c.Args)).Is(traits) }
 
 // Total reports whether the query is an aggregate that has exactly one row on every state.
 func (q *Query) Total() bool { return q.Keyless() && len(q.Having) == 0 && q.Limit == nil }
@@ -174,7 +185,11 @@ type Summary struct {
 func (q *Query) Summary() Summary {
 	var s Summary
 	var bound Set
-	q.Each(func(e *Expr) { s.Uses, s.Size, s.Open = s.Uses.With(e.Uses), s.Size+e.Size, s.Open || e.Open })
+	q.Each(func(e *Expr) {
+		s.Uses = s.Uses.With(e.Uses)
+		s.Size += e.Size
+		s.Open = s.Open || e.Open
+	})
 	q.Blocks(func(b *Query) {
 		bound, s.Size = bound.With(b.IDs()).With(Only(b.ID)), s.Size+1+len(b.From)
 		open := func(c *Call) bool { return c.Site != 0 }
@@ -200,7 +215,8 @@ func (q *Query) Blocks(visit func(*Query)) {
 // Sources visits the sources of the join, and those of its optional sources.
 func (j Join) Sources(visit func(*Source)) {
 	for _, s := range j.From {
-		if visit(s); s.Optional != nil {
+		visit(s)
+		if s.Optional != nil {
 			s.Optional.Sources(visit)
 		}
 	}

@@ -29,7 +29,10 @@ func mappedConjuncts(list []*Expr, f func(*Expr) *Expr) []*Expr {
 }
 
 func mappedSorts(list []Sort, f func(*Expr) *Expr) []Sort {
-	return mapped(list, func(s Sort) Sort { return Sort{f(s.Key), s.Descending, s.NullsLast} })
+	return mapped(list, func(s Sort) Sort {
+		s.Key = f(s.Key)
+		return s
+	})
 }
 
 // Map applies f to the arguments, or to the outermost expressions of a subquery.
@@ -65,7 +68,9 @@ func (e *Expr) Map(f func(*Expr) *Expr) *Expr {
 
 // Map applies f to the call's expressions.
 func (c *Call) Map(f func(*Expr) *Expr) *Call {
-	args, partition, order := mapped(c.Args, f), mapped(c.Partition, f), mappedSorts(c.Order, f)
+	args := mapped(c.Args, f)
+	partition := mapped(c.Partition, f)
+	order := mappedSorts(c.Order, f)
 	if same(args, c.Args) && same(partition, c.Partition) && same(order, c.Order) {
 		return c
 	}
@@ -122,8 +127,12 @@ func (q *Query) WithJoin(j Join) *Query {
 // MapResults applies f to every expression that is not part of the join.
 func (q *Query) MapResults(f func(*Expr) *Expr) *Query {
 	call := func(c *Call) *Call { return c.Map(f) }
-	keys, aggregates, having := mapped(q.Keys, f), mapped(q.Aggregates, call), mappedConjuncts(q.Having, f)
-	windows, out, order := mapped(q.Windows, call), mapped(q.Out, f), mappedSorts(q.Order, f)
+	keys := mapped(q.Keys, f)
+	aggregates := mapped(q.Aggregates, call)
+	having := mappedConjuncts(q.Having, f)
+	windows := mapped(q.Windows, call)
+	out := mapped(q.Out, f)
+	order := mappedSorts(q.Order, f)
 	limit, offset := q.Limit, q.Offset
 	if limit != nil {
 		limit, offset = f(limit), f(offset)
@@ -133,7 +142,14 @@ func (q *Query) MapResults(f func(*Expr) *Expr) *Query {
 		return q
 	}
 	r := *q
-	r.Keys, r.Aggregates, r.Having, r.Windows, r.Out, r.Order, r.Limit, r.Offset = keys, aggregates, having, windows, out, order, limit, offset
+	r.Keys = keys
+	r.Aggregates = aggregates
+	r.Having = having
+	r.Windows = windows
+	r.Out = out
+	r.Order = order
+	r.Limit = limit
+	r.Offset = offset
 	return &r
 }
 

@@ -91,7 +91,7 @@ func (v Value) Compare(w Value) int {
 	return cmp.Or(cmp.Compare(v.Class, w.Class), cmp.Compare(v.Real, w.Real), cmp.Compare(v.Bytes, w.Bytes))
 }
 
-// String spells the value so that no two values look alike.
+// String writes the value so that no two values look alike.
 func (v Value) String() string {
 	switch v.Class {
 	case Int:

@@ -10,7 +10,7 @@ import (
 	"github.com/counterfactual-agent/cf/variants/prove/internal/infer"
 )
 
-// block is the spelling of one query.
+// block is the text of one query.
 type block struct {
 	// body says which rows it has, and names what its columns are.
 	body  string
@@ -22,9 +22,9 @@ type block struct {
 	holds *diagram.Node
 }
 
-// block spells a query under each numbering of its sources, and keeps the least.
+// block prints a query under each numbering of its sources, and keeps the least.
 // Positional says that the order of its columns counts.
-func (s *Speller) block(q *algebra.Query, path string, positional bool) (best block) {
+func (s *Printer) block(q *algebra.Query, path string, positional bool) (best block) {
 	saved, hidden := s.state, map[algebra.ID]*binding{q.ID: s.bound[q.ID]}
 	q.Sources(func(source *algebra.Source) { hidden[source.ID] = s.bound[source.ID] })
 	columns := func(b block) string {
@@ -56,13 +56,13 @@ func (s *Speller) block(q *algebra.Query, path string, positional bool) (best bl
 	return best
 }
 
-func (s *Speller) source(source *algebra.Source, label string) *binding {
+func (s *Printer) source(source *algebra.Source, label string) *binding {
 	b := &binding{label: label, holds: s.True}
 	switch {
 	case source.Table != nil:
 		b.text = strconv.Quote(source.Table.Name)
 	case source.Derived() != nil:
-		// A derived table's columns are spelled in terms of its own sources, so it does not matter
+		// A derived table's columns are printed in terms of its own sources, so it does not matter
 		// on which side of its parentheses a value is computed.
 		inner := s.block(source.Derived(), label, false)
 		b.text, b.columns, b.holds = inner.body, inner.out, inner.holds
@@ -72,7 +72,7 @@ func (s *Speller) source(source *algebra.Source, label string) *binding {
 	return b
 }
 
-func (s *Speller) union(source *algebra.Source, b *binding) {
+func (s *Printer) union(source *algebra.Source, b *binding) {
 	var arms []block
 	for _, arm := range source.Arms {
 		arms = append(arms, s.block(arm, b.label+"u", false))
@@ -86,7 +86,8 @@ func (s *Speller) union(source *algebra.Source, b *binding) {
 		var names []string
 		var kinds algebra.Kinds
 		for _, arm := range arms {
-			names, kinds = append(names, arm.names[i]), kinds|s.kinds(s.Within(arm.holds, arm.out[i]))
+			names = append(names, arm.names[i])
+			kinds |= s.kinds(s.Within(arm.holds, arm.out[i]))
 		}
 		column := s.Within(arms[0].holds, arms[0].out[i])
 		if column.Leaf == nil || column.Leaf.Op != algebra.OpConst || len(slices.Compact(slices.Clone(names))) > 1 {
@@ -96,8 +97,8 @@ func (s *Speller) union(source *algebra.Source, b *binding) {
 	}
 }
 
-// numbered spells a query whose sources have their labels.
-func (s *Speller) numbered(q *algebra.Query) (b block) {
+// numbered prints a query whose sources have their labels.
+func (s *Printer) numbered(q *algebra.Query) (b block) {
 	outer, self := s.state, &binding{label: s.path}
 	s.bound[q.ID] = self
 	join, holds := s.join(q.Join)
@@ -115,7 +116,10 @@ func (s *Speller) numbered(q *algebra.Query) (b block) {
 		text += " bare" + s.site(q.Site) + s.picks(q, holds)
 	}
 	if q.Keyless() {
-		s.given, s.aliases, holds, text = outer.given, outer.aliases, outer.given, text+" whole"
+		s.given = outer.given
+		s.aliases = outer.aliases
+		holds = outer.given
+		text += " whole"
 	}
 	if having := s.all(q.Having); s.Within(holds, having) != s.True {
 		text += " having " + s.Within(holds, having).Name()
@@ -126,9 +130,11 @@ func (s *Speller) numbered(q *algebra.Query) (b block) {
 	}
 	for _, e := range q.Out {
 		n := s.expr(e)
-		b.out, b.names = append(b.out, n), append(b.names, s.Within(holds, n).Name())
+		b.out = append(b.out, n)
+		b.names = append(b.names, s.Within(holds, n).Name())
 	}
-	if text += s.order(q.Order, holds); q.Limit != nil {
+	text += s.order(q.Order, holds)
+	if q.Limit != nil {
 		s.aliases = nil
 		text += " limit " + s.expr(q.Limit).Name() + " offset " + s.expr(q.Offset).Name() + s.site(q.Site)
 	}
@@ -136,8 +142,8 @@ func (s *Speller) numbered(q *algebra.Query) (b block) {
 	return b
 }
 
-// join spells the sources and conditions, and leaves the state as it is on the join's rows.
-func (s *Speller) join(j algebra.Join) (_ search, holds *diagram.Node) {
+// join prints the sources and conditions, and leaves the state as it is on the join's rows.
+func (s *Printer) join(j algebra.Join) (_ search, holds *diagram.Node) {
 	outer, firm, conditions := s.given, j.Firm(), j.Where
 	var sources []string
 	for _, source := range j.From {
@@ -166,9 +172,9 @@ func (s *Speller) join(j algebra.Join) (_ search, holds *diagram.Node) {
 	return s.searchOf("from "+bag(sources)+equalities+more, outer, where), s.Both(outer, where)
 }
 
-// keys spells all that the keys fix, so that two lists of keys that make the same groups look alike.
-func (s *Speller) keys(q *algebra.Query, holds *diagram.Node) string {
-	fixed := infer.Fix(s.facts, s.work, q.ID, q.Join, q.Keys...)
+// keys prints all that the keys fix, so that two lists of keys that make the same groups look alike.
+func (s *Printer) keys(q *algebra.Query, holds *diagram.Node) string {
+	fixed := infer.Closure(s.facts, s.work, q.ID, q.Join, q.Keys...)
 	var names []string
 	q.Sources(func(source *algebra.Source) {
 		if fixed.Rows.Has(source.ID) {
@@ -186,8 +192,8 @@ func (s *Speller) keys(q *algebra.Query, holds *diagram.Node) string {
 	return set(names)
 }
 
-// picks spells the calls of min and max, which decide the row behind a bare column.
-func (s *Speller) picks(q *algebra.Query, holds *diagram.Node) (text string) {
+// picks prints the calls of min and max, which decide the row behind a bare column.
+func (s *Printer) picks(q *algebra.Query, holds *diagram.Node) (text string) {
 	for _, call := range q.Aggregates {
 		if call.Picks() {
 			// A row that DISTINCT skips may still feed the bare columns.
@@ -197,10 +203,11 @@ func (s *Speller) picks(q *algebra.Query, holds *diagram.Node) (text string) {
 	return text
 }
 
-func (s *Speller) order(order []algebra.Sort, holds *diagram.Node) (text string) {
+func (s *Printer) order(order []algebra.Sort, holds *diagram.Node) (text string) {
 	for _, term := range order {
 		key := s.Within(holds, s.expr(term.Key))
-		if text += " by " + key.Name(); term.Descending {
+		text += " by " + key.Name() + term.Route
+		if term.Descending {
 			text += " desc"
 		}
 		if term.NullsLast && s.kinds(key).May(algebra.Null) {

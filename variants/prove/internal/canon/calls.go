@@ -3,12 +3,13 @@ package canon
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/diagram"
 )
 
-// call spells a call as it is written. holds is True on the rows that it sees.
-func (s *Speller) call(c *algebra.Call, holds *diagram.Node) string {
+// call prints a call as it is written. holds is True on the rows that it sees.
+func (s *Printer) call(c *algebra.Call, holds *diagram.Node) string {
 	text := c.Name + "@" + s.path + "(" + c.Detail
 	if c.Distinct && !c.Picks() {
 		text += " distinct"
@@ -24,26 +25,27 @@ func (s *Speller) call(c *algebra.Call, holds *diagram.Node) string {
 	for _, key := range c.Partition {
 		partition = append(partition, s.Within(holds, s.expr(key)).Name())
 	}
-	if text += set(partition) + s.order(c.Order, holds); c.Site != 0 {
+	text += set(partition) + s.order(c.Order, holds)
+	if c.Site != 0 {
 		text += s.site(c.Site)
 	}
 	return text + ")"
 }
 
-func (s *Speller) window(c *algebra.Call, holds *diagram.Node) *diagram.Node {
+func (s *Printer) window(c *algebra.Call, holds *diagram.Node) *diagram.Node {
 	name := "window " + s.call(c, holds)
-	switch c.Name {
-	case "rank", "dense_rank", "row_number", "ntile":
-		return s.Count(name, 1)
-	case "count":
+	switch {
+	case c.Name == "count":
 		return s.Count(name, 0)
+	case c.Is(function.CountsRows):
+		return s.Count(name, 1)
 	}
 	return s.opaque(name, algebra.Anything)
 }
 
-// aggregate spells each aggregate through counts where it can: a sum of ones and zeros is a count,
+// aggregate prints each aggregate through counts where it can: a sum of ones and zeros is a count,
 // an average is a sum over a count, and most are NULL exactly if a count is 0.
-func (s *Speller) aggregate(c *algebra.Call, holds *diagram.Node, keyed bool) *diagram.Node {
+func (s *Printer) aggregate(c *algebra.Call, holds *diagram.Node, keyed bool) *diagram.Node {
 	if c.Name == algebra.BareCall || c.Name == "group_concat" {
 		return s.opaque(s.call(c, holds), algebra.Anything)
 	}
@@ -52,7 +54,8 @@ func (s *Speller) aggregate(c *algebra.Call, holds *diagram.Node, keyed bool) *d
 		rows = s.Count("count@"+s.path, 1)
 	}
 	count := func(where *diagram.Node) *diagram.Node {
-		switch where = s.Within(holds, where); where {
+		where = s.Within(holds, where)
+		switch where {
 		case s.False:
 			return where
 		case s.True:
@@ -61,13 +64,15 @@ func (s *Speller) aggregate(c *algebra.Call, holds *diagram.Node, keyed bool) *d
 		return s.If(s.Compare(algebra.OpLt, s.False, rows), s.Count("count@"+s.path+"("+where.Name()+")", 0), s.False)
 	}
 	value := s.expr(c.Args[0])
-	values, leaves := count(s.Not(s.Is(value, s.Null))), s.Leaves(s.Within(holds, value))
+	values := count(s.Not(s.Is(value, s.Null)))
+	leaves := s.Leaves(s.Within(holds, value))
 	only := func(allowed ...*diagram.Node) bool {
 		return !slices.ContainsFunc(leaves, func(leaf *diagram.Node) bool { return leaf != s.Null && !slices.Contains(allowed, leaf) })
 	}
 	term := func(name string) *diagram.Node {
 		inner := *c
-		inner.Name, inner.Args = name, []*algebra.Expr{{Kinds: s.kinds(s.Within(holds, value)) &^ algebra.Null}}
+		inner.Name = name
+		inner.Args = []*algebra.Expr{{Kinds: s.kinds(s.Within(holds, value)) &^ algebra.Null}}
 		kinds := inner.Kinds()
 		inner.Args = c.Args
 		return s.opaque(s.call(&inner, holds), kinds)

@@ -1,6 +1,6 @@
-// Package canon spells a query so that queries with one spelling have one meaning.
+// Package canon prints a query so that queries with one text have one meaning.
 //
-// The spelling does not depend on the order of sources, conditions, keys or arms, on which of several
+// The text does not depend on the order of sources, conditions, keys or arms, on which of several
 // identical values is named, or on how a condition or a CASE is written.
 package canon
 
@@ -11,19 +11,19 @@ import (
 
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/diagram"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
+	"github.com/counterfactual-agent/cf/variants/prove/internal/premise"
 )
 
-// Speller spells queries.
-type Speller struct {
+// Printer prints queries.
+type Printer struct {
 	*diagram.Builder
-	facts *facts.Base
+	facts *premise.Base
 	work  *algebra.Work
 	// Checks, if set, gives conditions that hold for every row of a table's source.
 	Checks func(*algebra.Source) []*algebra.Expr
 
 	bound map[algebra.ID]*binding
-	// loose is set where conditions are spelled apart from their query.
+	// loose is set where conditions are printed apart from their query.
 	loose bool
 	// sites lists, in order, the places that make an open choice.
 	sites []int
@@ -49,15 +49,15 @@ type binding struct {
 	holds *diagram.Node
 }
 
-// New returns a speller.
-func New(base *facts.Base, work *algebra.Work) *Speller {
-	s := &Speller{Builder: diagram.New(work), facts: base, work: work, bound: map[algebra.ID]*binding{}}
+// New returns a printer.
+func New(base *premise.Base, work *algebra.Work) *Printer {
+	s := &Printer{Builder: diagram.New(work), facts: base, work: work, bound: map[algebra.ID]*binding{}}
 	s.given = s.True
 	return s
 }
 
-// Spell returns the spelling of a whole statement.
-func (s *Speller) Spell(root *algebra.Query) string {
+// Print returns the text of a whole statement.
+func (s *Printer) Print(root *algebra.Query) string {
 	s.sites = s.sites[:0]
 	root.Queries(func(q *algebra.Query, within *algebra.Expr) {
 		if q != root && (q.Bare || q.Limit != nil || within != nil && within.Op == algebra.OpScalar && !q.Single && !q.Keyless()) {
@@ -84,7 +84,7 @@ func Impossible(work *algebra.Work, conditions []*algebra.Expr) bool {
 }
 
 // label names the source or query that a reference reads.
-func (s *Speller) label(ref *algebra.Expr) string {
+func (s *Printer) label(ref *algebra.Expr) string {
 	if s.loose {
 		return "#" + strconv.Itoa(int(ref.ID))
 	}
@@ -92,17 +92,17 @@ func (s *Speller) label(ref *algebra.Expr) string {
 }
 
 // site tells apart two open choices that are written alike, since they may fall differently.
-func (s *Speller) site(site int) string {
+func (s *Printer) site(site int) string {
 	return " choice " + strconv.Itoa(slices.Index(s.sites, site))
 }
 
-// set spells names whose order and repetition mean nothing.
+// set prints names whose order and repetition mean nothing.
 func set(names []string) string {
 	slices.Sort(names)
 	return "{" + strings.Join(slices.Compact(names), ",") + "}"
 }
 
-// bag spells names whose order means nothing.
+// bag prints names whose order means nothing.
 func bag(names []string) string {
 	return "{" + strings.Join(slices.Sorted(slices.Values(names)), ",") + "}"
 }

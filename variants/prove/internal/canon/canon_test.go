@@ -7,11 +7,11 @@ import (
 	"github.com/counterfactual-agent/cf/variants/prove/internal/fixture"
 )
 
-func TestSpell(t *testing.T) {
+func TestEqualMeaningsHaveOneText(t *testing.T) {
 	base := fixture.Facts(t)
-	spell := func(sql string) string {
+	textOf := func(sql string) string {
 		work := fixture.Work()
-		return canon.New(base, work).Spell(fixture.Query(base, work, sql))
+		return canon.New(base, work).Print(fixture.Query(base, work, sql))
 	}
 	for _, c := range []struct {
 		a, b string
@@ -24,8 +24,8 @@ func TestSpell(t *testing.T) {
 		{"SELECT id, age FROM player", "SELECT age, id FROM player", false},
 		{"SELECT age FROM player WHERE age = x", "SELECT x FROM player WHERE age = x", false},
 	} {
-		if a, b := spell(c.a), spell(c.b); a == b != c.same {
-			t.Errorf("%s\nis %s\n%s\nis %s", c.a, a, c.b, b)
+		if a, b := textOf(c.a), textOf(c.b); a == b != c.same {
+			t.Errorf("%s\nis %s\n%s\nis %s\nwant one text: %t", c.a, a, c.b, b, c.same)
 		}
 	}
 }
@@ -39,7 +39,7 @@ func TestImpossible(t *testing.T) {
 		"age IS NULL AND NOT age > 1":     true,
 	} {
 		if work := fixture.Work(); canon.Impossible(work, fixture.Query(base, work, "SELECT 1 FROM player WHERE "+condition).Where) != want {
-			t.Errorf("%s: want %t", condition, want)
+			t.Errorf("%s: impossible is %t; want %t", condition, !want, want)
 		}
 	}
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/counterfactual-agent/cf/variants/prove/internal/infer"
 )
 
-// alias says that a term is not NULL and is identical to another, by which it is spelled.
-type alias struct{ term, spelled *diagram.Node }
+// alias says that a term is not NULL and is identical to another, by which it is printed.
+type alias struct{ term, printed *diagram.Node }
 
 // equate turns the equalities among the conditions into aliases, and returns the conditions: as text those
 // that equate two terms, and as a diagram the rest. Equalities between plain columns come first,
 // as the other terms are built from columns.
-func (s *Speller) equate(conditions []*algebra.Expr) (text string, rest *diagram.Node) {
+func (s *Printer) equate(conditions []*algebra.Expr) (text string, rest *diagram.Node) {
 	rest = s.True
 	for _, simple := range []bool{true, false} {
 		var classes [][]*diagram.Node
@@ -33,7 +33,8 @@ func (s *Speller) equate(conditions []*algebra.Expr) (text string, rest *diagram
 			slices.SortFunc(class, plainer)
 			var members []string
 			for _, term := range class {
-				if members = append(members, term.Name()); term.Leaf.Op != algebra.OpConst {
+				members = append(members, term.Name())
+				if term.Leaf.Op != algebra.OpConst {
 					s.aliases = append(slices.Clip(s.aliases), alias{term, class[0]})
 				}
 			}
@@ -53,7 +54,7 @@ func (s *Speller) equate(conditions []*algebra.Expr) (text string, rest *diagram
 }
 
 // sole returns the one leaf that a diagram has where it is not NULL, or nil.
-func (s *Speller) sole(n *diagram.Node) *diagram.Node {
+func (s *Printer) sole(n *diagram.Node) *diagram.Node {
 	if n.Leaf != nil && n != s.Null {
 		return n
 	}
@@ -81,24 +82,24 @@ func plainer(a, b *diagram.Node) int {
 	return cmp.Or(cmp.Compare(a.Leaf.Op, b.Leaf.Op), cmp.Compare(len(a.Name()), len(b.Name())), cmp.Compare(a.Name(), b.Name()))
 }
 
-// aliased returns the leaf by which a term is spelled, or nil if it has no alias.
-func (s *Speller) aliased(term *diagram.Node) (spelled *diagram.Node) {
+// aliased returns the leaf by which a term is printed, or nil if it has no alias.
+func (s *Printer) aliased(term *diagram.Node) (printed *diagram.Node) {
 	for _, a := range s.aliases {
 		if a.term == term {
-			term, spelled = a.spelled, a.spelled
+			term, printed = a.printed, a.printed
 		}
 	}
-	return spelled
+	return printed
 }
 
 // opaque returns the diagram of a term.
-func (s *Speller) opaque(name string, kinds algebra.Kinds) *diagram.Node {
+func (s *Printer) opaque(name string, kinds algebra.Kinds) *diagram.Node {
 	if kinds&^algebra.Null == 0 {
 		return s.Null
 	}
 	term := s.Term(name, kinds)
-	if spelled := s.aliased(term); spelled != nil {
-		return spelled
+	if printed := s.aliased(term); printed != nil {
+		return printed
 	}
 	n := term
 	if kinds.Within(algebra.Bit) {
@@ -111,7 +112,7 @@ func (s *Speller) opaque(name string, kinds algebra.Kinds) *diagram.Node {
 }
 
 // recalled brings a diagram that was made before some aliases up to date with them.
-func (s *Speller) recalled(n *diagram.Node) *diagram.Node {
+func (s *Printer) recalled(n *diagram.Node) *diagram.Node {
 	if len(s.aliases) == 0 {
 		return n
 	}

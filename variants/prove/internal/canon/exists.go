@@ -12,11 +12,11 @@ import (
 type search struct {
 	sources string
 	where   *diagram.Node
-	// name spells where, but only where the outer query's conditions hold.
+	// name prints where, but only where the outer query's conditions hold.
 	name string
 }
 
-func (s *Speller) searchOf(sources string, outer, where *diagram.Node) search {
+func (s *Printer) searchOf(sources string, outer, where *diagram.Node) search {
 	return search{sources, s.Both(outer, where), s.Within(outer, where).Name()}
 }
 
@@ -25,7 +25,7 @@ func (j search) text() string { return j.sources + " where " + j.name }
 func (j search) body() string { return diagram.Shorten("(" + j.text() + ")") }
 
 // finds returns whether the join has a row.
-func (s *Speller) finds(j search) *diagram.Node {
+func (s *Printer) finds(j search) *diagram.Node {
 	if j.where == s.False {
 		return s.False
 	}
@@ -45,7 +45,7 @@ func searched(c *algebra.Expr) *algebra.Query {
 
 // searches returns True where all the conditions hold, each of which is searched. Of those with the same
 // sources, the NOT EXISTS become one, whose rows no EXISTS need look at; and an EXISTS that another implies goes.
-func (s *Speller) searches(conditions []*algebra.Expr) *diagram.Node {
+func (s *Printer) searches(conditions []*algebra.Expr) *diagram.Node {
 	var some, none []search
 	for _, c := range conditions {
 		j := s.block(searched(c), s.path+"s", true).search

@@ -13,7 +13,7 @@ import (
 const maxCases = 32
 
 // all returns True where all the conditions hold, and False elsewhere.
-func (s *Speller) all(conditions []*algebra.Expr) *diagram.Node {
+func (s *Printer) all(conditions []*algebra.Expr) *diagram.Node {
 	var searches []*algebra.Expr
 	n := s.True
 	for _, c := range conditions {
@@ -26,7 +26,7 @@ func (s *Speller) all(conditions []*algebra.Expr) *diagram.Node {
 	return s.Both(s.searches(searches), n)
 }
 
-func (s *Speller) holds(c *algebra.Expr) *diagram.Node {
+func (s *Printer) holds(c *algebra.Expr) *diagram.Node {
 	switch c.Op {
 	case algebra.OpAnd:
 		return s.all(c.Args)
@@ -41,7 +41,7 @@ func (s *Speller) holds(c *algebra.Expr) *diagram.Node {
 }
 
 // expr returns the diagram of an expression. A condition's leaves are all True, False or Null.
-func (s *Speller) expr(e *algebra.Expr) *diagram.Node {
+func (s *Printer) expr(e *algebra.Expr) *diagram.Node {
 	s.work.Spend(1)
 	n := s.value(e)
 	if e.Op != algebra.OpConst && len(e.Args) == 0 && e.Kinds.Within(algebra.Bit) {
@@ -50,7 +50,7 @@ func (s *Speller) expr(e *algebra.Expr) *diagram.Node {
 	return n
 }
 
-func (s *Speller) value(e *algebra.Expr) *diagram.Node {
+func (s *Printer) value(e *algebra.Expr) *diagram.Node {
 	switch e.Op {
 	case algebra.OpConst:
 		return s.Const(e)
@@ -95,7 +95,7 @@ func (s *Speller) value(e *algebra.Expr) *diagram.Node {
 	return s.subquery(e)
 }
 
-func (s *Speller) dividesByZero(e *algebra.Expr) *diagram.Node {
+func (s *Printer) dividesByZero(e *algebra.Expr) *diagram.Node {
 	if e.Name != "/" {
 		return s.False
 	}
@@ -106,7 +106,7 @@ func (s *Speller) dividesByZero(e *algebra.Expr) *diagram.Node {
 	return s.Is(s.Compare(algebra.OpEq, s.expr(divisor), s.False), s.True)
 }
 
-func (s *Speller) subquery(e *algebra.Expr) *diagram.Node {
+func (s *Printer) subquery(e *algebra.Expr) *diagram.Node {
 	b := s.block(e.Query, s.path+"s", true)
 	switch {
 	case searched(e) != nil:
@@ -144,7 +144,7 @@ func (s *Speller) subquery(e *algebra.Expr) *diagram.Node {
 }
 
 // kinds returns the kinds of a diagram's leaves.
-func (s *Speller) kinds(n *diagram.Node) (kinds algebra.Kinds) {
+func (s *Printer) kinds(n *diagram.Node) (kinds algebra.Kinds) {
 	for _, leaf := range s.Leaves(n) {
 		kinds |= leaf.Leaf.Kinds
 	}
@@ -152,7 +152,7 @@ func (s *Speller) kinds(n *diagram.Node) (kinds algebra.Kinds) {
 }
 
 // function applies a function in each case of its arguments.
-func (s *Speller) function(name string, args ...*diagram.Node) *diagram.Node {
+func (s *Printer) function(name string, args ...*diagram.Node) *diagram.Node {
 	strict := algebra.Lookup(name).Nulls != algebra.Loose
 	cases := 1
 	for _, a := range args {
@@ -189,7 +189,7 @@ func (s *Speller) function(name string, args ...*diagram.Node) *diagram.Node {
 }
 
 // applied returns the diagram of a function of leaves.
-func (s *Speller) applied(e *algebra.Expr) *diagram.Node {
+func (s *Printer) applied(e *algebra.Expr) *diagram.Node {
 	switch {
 	case e.Op == algebra.OpConst:
 		return s.Const(e)
@@ -202,7 +202,7 @@ func (s *Speller) applied(e *algebra.Expr) *diagram.Node {
 	for i, a := range e.Args {
 		names[i] = s.applied(a).Name()
 	}
-	if e.Name == "+" || e.Name == "*" || e.Name == "&" || e.Name == "|" {
+	if algebra.Commutes(e.Name) {
 		slices.Sort(names)
 	}
 	return s.opaque(e.Name+"("+strings.Join(names, ",")+")", e.Kinds)

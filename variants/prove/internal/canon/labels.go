@@ -40,7 +40,8 @@ func orders(j algebra.Join, try func([]shaped)) {
 func shapes(j algebra.Join, prefix string) (all []shaped) {
 	for _, s := range j.From {
 		shape := prefix + shapeOf(s)
-		if all = append(all, shaped{s, shape}); s.Optional != nil {
+		all = append(all, shaped{s, shape})
+		if s.Optional != nil {
 			all = append(all, shapes(*s.Optional, shape)...)
 		}
 	}

@@ -84,7 +84,10 @@ func New(work *algebra.Work) *Builder {
 		work: work, leaves: map[leafKey]*Node{}, questions: map[question]*question{},
 		branches: map[branchKey]*Node{}, choices: map[[3]*Node]*Node{},
 	}
-	b.Null, b.False, b.True, b.Void = b.Const(algebra.Unknown), b.Const(algebra.False), b.Const(algebra.True), b.Term("void", 0)
+	b.Null = b.Const(algebra.Unknown)
+	b.False = b.Const(algebra.False)
+	b.True = b.Const(algebra.True)
+	b.Void = b.Term("void", 0)
 	return b
 }
 
@@ -102,7 +105,8 @@ func (b *Builder) Term(name string, kinds algebra.Kinds) *Node {
 	key := leafKey{Shorten(name), kinds &^ algebra.Null}
 	if b.leaves[key] == nil {
 		b.work.Spend(1)
-		b.leaves[key] = &Node{question: unasked, Leaf: &algebra.Expr{Op: algebra.OpParam, Name: key.name, Kinds: key.kinds, Size: 1}, name: key.name}
+		term := &algebra.Expr{Op: algebra.OpParam, Name: key.name, Kinds: key.kinds, Size: 1}
+		b.leaves[key] = &Node{question: unasked, Leaf: term, name: key.name}
 	}
 	return b.leaves[key]
 }
@@ -221,7 +225,7 @@ func (b *Builder) Within(care, n *Node) *Node {
 	return n
 }
 
-// Name spells the diagram.
+// Name writes the diagram.
 func (n *Node) Name() string {
 	if n.name == "" {
 		operator := "<="

@@ -27,7 +27,7 @@ func TestEqualMeaningsAreOneNode(t *testing.T) {
 		"a renamed term answers for itself": {b.Rename(between(n), func(term *Node) *Node { return map[*Node]*Node{n: number(2)}[term] }), b.True, true},
 	} {
 		if c.x == c.y != c.same || c.x.Name() == c.y.Name() != c.same {
-			t.Errorf("%s: %s and %s", name, c.x.Name(), c.y.Name())
+			t.Errorf("%s: the nodes are %s and %s; want them to be one: %t", name, c.x.Name(), c.y.Name(), c.same)
 		}
 	}
 }

@@ -6,26 +6,26 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
+	"github.com/counterfactual-agent/cf/variants/prove/internal/premise"
 )
 
-// Fixed is what any two rows of a join have in common, if they are equal in some keys.
+// FuncDeps is what any two rows of a join have in common, if they are equal in some keys.
 // Whatever is read from outside the join is the same for both.
-type Fixed struct {
+type FuncDeps struct {
 	// Rows holds the sources of which both have the very same row.
 	Rows algebra.Set
 	// Equal holds expressions that are equal in both, or NULL in both.
 	Equal []*algebra.Expr
 
-	facts *facts.Base
+	facts *premise.Base
 	work  *algebra.Work
 	// varying holds the IDs that are not read from outside.
 	varying algebra.Set
 }
 
-// Fix follows equalities and unique keys from the given keys of a query's join.
-func Fix(base *facts.Base, work *algebra.Work, owner algebra.ID, j algebra.Join, keys ...*algebra.Expr) *Fixed {
-	f := &Fixed{facts: base, work: work, varying: j.IDs().With(algebra.Only(owner))}
+// Closure follows equalities and unique keys from the given keys of a query's join.
+func Closure(base *premise.Base, work *algebra.Work, owner algebra.ID, j algebra.Join, keys ...*algebra.Expr) *FuncDeps {
+	f := &FuncDeps{facts: base, work: work, varying: j.IDs().With(algebra.Only(owner))}
 	for _, key := range keys {
 		f.add(key)
 	}
@@ -33,23 +33,25 @@ func Fix(base *facts.Base, work *algebra.Work, owner algebra.ID, j algebra.Join,
 	return f
 }
 
-func (f *Fixed) add(e *algebra.Expr) {
+func (f *FuncDeps) add(e *algebra.Expr) {
 	if !e.In(f.Equal) {
 		f.Equal = append(f.Equal, e)
 	}
 }
 
 // Covers reports whether all the sources of a join are fixed.
-func (f *Fixed) Covers(j algebra.Join) bool { return j.IDs().Without(f.Rows) == algebra.Set{} }
+func (f *FuncDeps) Covers(j algebra.Join) bool { return j.IDs().Without(f.Rows) == algebra.Set{} }
 
 // Alike reports whether e is equal in both rows, or NULL in both.
-func (f *Fixed) Alike(e *algebra.Expr) bool { return e.In(f.Equal) || f.Computes(e) }
+func (f *FuncDeps) Alike(e *algebra.Expr) bool { return e.In(f.Equal) || f.Computes(e) }
 
 // Has reports whether e is identical in both rows.
-func (f *Fixed) Has(e *algebra.Expr) bool { return e.Kinds.Exact() && e.In(f.Equal) || f.Computes(e) }
+func (f *FuncDeps) Has(e *algebra.Expr) bool {
+	return e.Kinds.Exact() && e.In(f.Equal) || f.Computes(e)
+}
 
 // Computes reports whether e is identical in both rows because its parts are.
-func (f *Fixed) Computes(e *algebra.Expr) bool {
+func (f *FuncDeps) Computes(e *algebra.Expr) bool {
 	f.work.Spend(1)
 	switch {
 	case !e.Uses.Meets(f.varying):
@@ -66,7 +68,7 @@ func (f *Fixed) Computes(e *algebra.Expr) bool {
 	return !slices.ContainsFunc(e.Args, func(a *algebra.Expr) bool { return !f.Has(a) })
 }
 
-func (f *Fixed) follow(j algebra.Join) {
+func (f *FuncDeps) follow(j algebra.Join) {
 	for {
 		rows, known := f.Rows, len(f.Equal)
 		for _, c := range j.Where {
@@ -94,7 +96,7 @@ func (f *Fixed) follow(j algebra.Join) {
 }
 
 // column returns a source's column if it is among the equal expressions.
-func (f *Fixed) column(s *algebra.Source, index int) *algebra.Expr {
+func (f *FuncDeps) column(s *algebra.Source, index int) *algebra.Expr {
 	for _, e := range f.Equal {
 		if e.IsColumn(s.ID, index) {
 			return e
@@ -104,7 +106,7 @@ func (f *Fixed) column(s *algebra.Source, index int) *algebra.Expr {
 }
 
 // collated returns a table's column if it is equal under the collation by which the table's keys compare it.
-func (f *Fixed) collated(s *algebra.Source, c *schema.Column) *algebra.Expr {
+func (f *FuncDeps) collated(s *algebra.Source, c *schema.Column) *algebra.Expr {
 	if c.Collation == "" || c.Recollated {
 		return nil
 	}
@@ -116,7 +118,7 @@ func (f *Fixed) collated(s *algebra.Source, c *schema.Column) *algebra.Expr {
 	return nil
 }
 
-func (f *Fixed) fixes(s *algebra.Source, conditions []*algebra.Expr) bool {
+func (f *FuncDeps) fixes(s *algebra.Source, conditions []*algebra.Expr) bool {
 	f.work.Spend(1 + len(f.Equal))
 	switch {
 	case s.Table != nil:
@@ -142,7 +144,7 @@ func (f *Fixed) fixes(s *algebra.Source, conditions []*algebra.Expr) bool {
 }
 
 // fixesOptional first needs both rows to have a partner or both to have none. It then reasons about the first case.
-func (f *Fixed) fixesOptional(s *algebra.Source) bool {
+func (f *FuncDeps) fixesOptional(s *algebra.Source) bool {
 	inner := *f
 	inner.Equal = slices.Clone(f.Equal)
 	settled := algebra.Present(s.ID).In(f.Equal)
@@ -164,10 +166,10 @@ func (f *Fixed) fixesOptional(s *algebra.Source) bool {
 
 // Unique reports whether no two rows of a query's result are equal in the keys.
 // With no keys, that is whether it has at most one row.
-func Unique(base *facts.Base, work *algebra.Work, q *algebra.Query, keys ...*algebra.Expr) bool {
+func Unique(base *premise.Base, work *algebra.Work, q *algebra.Query, keys ...*algebra.Expr) bool {
 	if q.Keyless() || q.Single || q.Limit != nil && q.Limit.IsInt(1) {
 		return true
 	}
-	f := Fix(base, work, q.ID, q.Join, keys...)
+	f := Closure(base, work, q.ID, q.Join, keys...)
 	return f.Covers(q.Join) || q.Grouped && !slices.ContainsFunc(q.Keys, func(key *algebra.Expr) bool { return !f.Alike(key) })
 }

@@ -21,7 +21,7 @@ func TestUnique(t *testing.T) {
 	} {
 		work := fixture.Work()
 		if q := fixture.Query(base, work, sql); infer.Unique(base, work, q, q.Out...) != want {
-			t.Errorf("%s: want %t", sql, want)
+			t.Errorf("%s: got %t, want %t", sql, !want, want)
 		}
 	}
 }
@@ -40,7 +40,7 @@ func TestWhatConditionsSayOfAColumn(t *testing.T) {
 	} {
 		q := fixture.Query(base, fixture.Work(), "SELECT age FROM player WHERE "+condition)
 		if notNull, class := infer.NotNull(q.Where, q.Out[0]), infer.Identical(q.Where, q.Out[0]); notNull != want.notNull || len(class) != want.identical {
-			t.Errorf("%s: not NULL is %t, and %d values are identical", condition, notNull, len(class))
+			t.Errorf("%s: not NULL is %t, and %d values are identical; want %+v", condition, notNull, len(class), want)
 		}
 	}
 }
@@ -55,7 +55,7 @@ func TestDetermined(t *testing.T) {
 		"SELECT row_number() OVER (ORDER BY age) FROM player": false,
 	} {
 		if work := fixture.Work(); infer.Determined(base, work, fixture.Query(base, work, sql)) != want {
-			t.Errorf("%s: want %t", sql, want)
+			t.Errorf("%s: got %t, want %t", sql, !want, want)
 		}
 	}
 }

@@ -7,6 +7,9 @@ import (
 // aggregateInput moves into the join what the one aggregate of a subquery does to its input: it skips
 // NULLs, so a CASE with no ELSE is a filter; DISTINCT is a grouping; and zeros add nothing to a sum,
 // so that a sum of ones and zeros is a count.
+//
+//	before: SELECT (SELECT max(CASE WHEN m > 1 THEN n END) FROM heap)
+//	after:  SELECT (SELECT max(n) FROM heap WHERE m > 1)
 func aggregateInput(b *block) *algebra.Query {
 	call := soleAggregate(b.Query)
 	if call == nil || !b.scalar {
@@ -30,7 +33,7 @@ func aggregateInput(b *block) *algebra.Query {
 		}
 		all := b.Work.Select(values)
 		return with(all.Join, all.Out[0], false)
-	case call.Name == "sum" && !call.Distinct && x.Natural() && (x.Kinds.Within(algebra.Bit) || x.Op != algebra.OpConst && !positive(x).In(b.Where)):
+	case call.Name == "sum" && !call.Distinct && x.Natural() && b.mayAddZeros(x):
 		some := func(condition *algebra.Expr) *algebra.Expr {
 			return b.exists(b.Work.Copy(&algebra.Query{ID: b.ID, Join: b.Filter(condition)}).Join)
 		}
@@ -39,9 +42,15 @@ func aggregateInput(b *block) *algebra.Query {
 			sum = aggregateOf(b.ID, b.Filter(x), countRows)
 		}
 		zero := algebra.Case(some(notNull(x)), algebra.False, algebra.Unknown)
-		return &algebra.Query{ID: b.Work.Fresh(), Out: []*algebra.Expr{algebra.Case(some(positive(x)), algebra.Subquery(algebra.OpScalar, sum), zero)}}
+		value := algebra.Case(some(positive(x)), algebra.Subquery(algebra.OpScalar, sum), zero)
+		return &algebra.Query{ID: b.Work.Fresh(), Out: []*algebra.Expr{value}}
 	}
 	return nil
+}
+
+// mayAddZeros reports whether a sum of x is a count, or has not yet been cut down to its positive terms.
+func (b *block) mayAddZeros(x *algebra.Expr) bool {
+	return x.Kinds.Within(algebra.Bit) || x.Op != algebra.OpConst && !positive(x).In(b.Where)
 }
 
 func positive(x *algebra.Expr) *algebra.Expr { return algebra.Lt(algebra.False, x) }

@@ -9,6 +9,9 @@ import (
 // aggregateToSubquery computes each aggregate in a subquery of its own, over the rows that have the
 // same keys. Grouping before a join and grouping after it then come to the same form.
 // The join is copied, so it must make no open choice.
+//
+//	before: SELECT n, sum(m) FROM heap GROUP BY n
+//	after:  SELECT n, (SELECT sum(m) FROM heap WHERE n IS h.n) FROM heap h GROUP BY n
 func aggregateToSubquery(b *block) *algebra.Query {
 	done := b.scalar && b.Total() && b.Out[0].Op == algebra.OpAggregate && b.Out[0].ID == b.ID && len(b.Aggregates) == 1
 	if done || len(b.Aggregates) == 0 || b.Bare || !copiable(b.Join, b.Keys, b.Aggregates) {
@@ -57,8 +60,10 @@ func aggregateOf(id algebra.ID, j algebra.Join, call *algebra.Call) *algebra.Que
 
 // soleAggregate returns the call of a query that gives nothing but one plain aggregate, or nil.
 func soleAggregate(q *algebra.Query) *algebra.Call {
-	if q == nil || !q.Total() || q.Bare || len(q.Out) != 1 || len(q.Aggregates) != 1 || q.Out[0].Op != algebra.OpAggregate || q.Out[0].ID != q.ID ||
-		!copiable(q.Join, nil, q.Aggregates) {
+	if q == nil || !q.Total() || q.Bare || len(q.Out) != 1 || len(q.Aggregates) != 1 {
+		return nil
+	}
+	if q.Out[0].Op != algebra.OpAggregate || q.Out[0].ID != q.ID || !copiable(q.Join, nil, q.Aggregates) {
 		return nil
 	}
 	return q.Aggregates[0]

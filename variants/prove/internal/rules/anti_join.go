@@ -7,13 +7,17 @@ import (
 )
 
 // antiJoin turns an outer join into NOT EXISTS, if a condition rejects every row that found a partner.
+//
+//	before: SELECT name FROM team LEFT JOIN heap ON n = id WHERE n IS NULL
+//	after:  SELECT name FROM team WHERE NOT EXISTS (SELECT 1 FROM heap WHERE n = id)
 func antiJoin(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if s.Optional == nil {
 			continue
 		}
 		matched, tests := algebra.Assuming(s.ID, algebra.True), nullTests(s.Optional.Where)
-		if slices.ContainsFunc(p.Where, func(c *algebra.Expr) bool { return c.Uses.Has(s.ID) && algebra.Holds(tests(matched(c))).IsInt(0) }) {
+		rejectsMatched := func(c *algebra.Expr) bool { return c.Uses.Has(s.ID) && algebra.Holds(tests(matched(c))).IsInt(0) }
+		if slices.ContainsFunc(p.Where, rejectsMatched) {
 			q := absent(b.put(p, p.Without(s)), s)
 			return (&block{Query: q}).filtered(p, algebra.Not(b.exists(*s.Optional)))
 		}

@@ -10,13 +10,17 @@ import (
 
 // certainLeftJoin makes an outer join inner, if it always finds a partner: it follows a foreign key that
 // is not NULL and has no other condition, or it has none and reads an aggregate that has exactly one row.
+//
+//	before: SELECT p.name, t.name FROM player p LEFT JOIN team t ON t.id = p.team
+//	after:  SELECT p.name, t.name FROM player p JOIN team t ON t.id = p.team
 func certainLeftJoin(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if s.Optional == nil {
 			continue
 		}
 		mayBeEmpty := func(t *algebra.Source) bool { return t.Optional == nil && (t.Derived() == nil || !t.Derived().Total()) }
-		if len(s.Optional.Where) == 0 && !slices.ContainsFunc(s.Optional.From, mayBeEmpty) || b.findsParent(place{*s.Optional, p.within(p.Join), s.ID}) {
+		hasRow := len(s.Optional.Where) == 0 && !slices.ContainsFunc(s.Optional.From, mayBeEmpty)
+		if hasRow || b.findsParent(place{*s.Optional, p.within(p.Join), s.ID}) {
 			return b.inner(p, s)
 		}
 	}

@@ -6,6 +6,9 @@ import (
 
 // compareAggregate turns a condition on the count, sum, least or greatest value of a subquery into EXISTS,
 // where that says the same: count(*) > 0, min(x) < y, max(x) = y.
+//
+//	before: SELECT id FROM team WHERE (SELECT count(*) FROM heap WHERE n = id) > 0
+//	after:  SELECT id FROM team WHERE EXISTS (SELECT 1 FROM heap WHERE n = id)
 func compareAggregate(b *block, p place) *algebra.Query {
 	for _, c := range p.Where {
 		if now := b.withExists(c); now != c {
@@ -30,7 +33,8 @@ func (b *block) withExists(c *algebra.Expr) *algebra.Expr {
 	}
 	for side, value := range test.Args {
 		other := test.Args[1-side]
-		if value.Op == algebra.OpFunc && value.Name == "+" && value.Args[1].IsInt(1) && value.Args[0].Kinds == algebra.Int && other.Value.Class == algebra.Int {
+		addsOne := value.Op == algebra.OpFunc && value.Name == "+" && value.Args[1].IsInt(1)
+		if addsOne && value.Args[0].Kinds == algebra.Int && other.Value.Class == algebra.Int {
 			value, other = value.Args[0], algebra.Func("-", other, algebra.True)
 		}
 		call := soleAggregate(value.Query)

@@ -9,13 +9,18 @@ import (
 
 // distinctJoin turns a join with a DISTINCT subquery into EXISTS, if every column that is read of it is
 // equated to another value. Those columns must leave it at most one row.
+//
+//	before: SELECT city FROM fan JOIN (SELECT DISTINCT n FROM heap) ON n = age
+//	after:  SELECT city FROM fan WHERE EXISTS (SELECT 1 FROM heap WHERE n = age)
 func distinctJoin(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		inner := s.Derived()
 		if inner == nil || !onlyDistinct(inner) {
 			continue
 		}
-		values, j, keys := make([]*algebra.Expr, len(inner.Out)), p.Without(s), []*algebra.Expr(nil)
+		values := make([]*algebra.Expr, len(inner.Out))
+		j := p.Without(s)
+		keys := []*algebra.Expr(nil)
 		tests, foreign := inner.Join, p.Optionals().With(s.IDs())
 		for _, c := range p.Where {
 			column, value, ok := infer.Identity(c)
@@ -23,7 +28,8 @@ func distinctJoin(b *block, p place) *algebra.Query {
 				column, value = value, column
 			}
 			if ok && column.Op == algebra.OpColumn && column.ID == s.ID && !value.Uses.Meets(foreign) && values[column.Index] == nil {
-				values[column.Index], keys = value, append(keys, inner.Out[column.Index])
+				values[column.Index] = value
+				keys = append(keys, inner.Out[column.Index])
 				j, tests = j.Drop(c), tests.Filter(columnsOf(s, inner.Out)(c))
 			}
 		}

@@ -20,6 +20,9 @@ func IsEmpty(q *algebra.Query) bool {
 }
 
 // emptyQuery simplifies a query whose conditions cannot hold. An aggregate with no GROUP BY still has its row.
+//
+//	before: SELECT count(*), max(n) FROM heap WHERE 1 = 0
+//	after:  SELECT 0, NULL
 func emptyQuery(b *block) *algebra.Query {
 	if IsEmpty(b.Query) {
 		if len(b.From) == 0 && b.Plain() && !slices.ContainsFunc(b.Out, func(e *algebra.Expr) bool { return e.Kinds != algebra.Null }) {
@@ -43,6 +46,9 @@ func emptyQuery(b *block) *algebra.Query {
 
 // emptySource removes an empty arm from a UNION ALL. A join with an empty source is empty,
 // and an optional source that is empty is never present.
+//
+//	before: SELECT name, n FROM team LEFT JOIN heap ON 1 = 0
+//	after:  SELECT name, NULL FROM team
 func emptySource(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if s.Optional != nil && algebra.Never(s.Optional.Where) {

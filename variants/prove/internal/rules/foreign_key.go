@@ -13,6 +13,9 @@ import (
 //
 // The parent's columns must be unique, both sides must use BINARY, and the join must convert the
 // child's values as the foreign key does. Equal values must be identical, as 1 and 1.0 are not.
+//
+//	before: SELECT p.name, t.id FROM player p JOIN team t ON t.id = p.rival
+//	after:  SELECT name, rival FROM player WHERE rival IS NOT NULL
 func foreignKey(b *block, p place) *algebra.Query {
 	for _, parent := range p.From {
 		if parent.Table == nil {

@@ -7,11 +7,14 @@ import (
 
 // groupToExists removes a DISTINCT, or a GROUP BY with no aggregates, whose groups are the rows of some
 // of its sources. The other sources only say whether such a row is kept.
+//
+//	before: SELECT DISTINCT id FROM team JOIN heap ON n = id
+//	after:  SELECT id FROM team WHERE EXISTS (SELECT 1 FROM heap WHERE n = id)
 func groupToExists(b *block) *algebra.Query {
 	if len(b.Keys) == 0 || len(b.Aggregates) > 0 || b.Bare {
 		return nil
 	}
-	kept, rest, ok := divide(b.Join, b.fix(b.Join, b.Keys...).Rows)
+	kept, rest, ok := divide(b.Join, b.closure(b.Join, b.Keys...).Rows)
 	if !ok {
 		return nil
 	}

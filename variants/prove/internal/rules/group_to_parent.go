@@ -10,6 +10,9 @@ import (
 
 // groupToParent reads the different values of a foreign key that is not NULL from its parent:
 // they are the keys of those parents that have a child.
+//
+//	before: SELECT DISTINCT team FROM player WHERE age > 1
+//	after:  SELECT id FROM team t WHERE EXISTS (SELECT 1 FROM player WHERE team = t.id AND age > 1)
 func groupToParent(b *block) *algebra.Query {
 	if len(b.Keys) == 0 || len(b.Aggregates) > 0 || b.Bare {
 		return nil
@@ -24,7 +27,8 @@ func groupToParent(b *block) *algebra.Query {
 				continue
 			}
 			parent := &algebra.Source{ID: b.Work.Fresh(), Table: key.Parent}
-			joined := b.With(algebra.Join{From: []*algebra.Source{parent}}).Filter(algebra.Eq(b.Facts.Column(parent.ID, key.ParentColumns[0]), b.Keys[i]))
+			onKey := algebra.Eq(b.Facts.Column(parent.ID, key.ParentColumns[0]), b.Keys[i])
+			joined := b.With(algebra.Join{From: []*algebra.Source{parent}}).Filter(onKey)
 			if !b.Facts.HasReference(child.Table, key.Parent, func(k *schema.ForeignKey) bool {
 				return k == key && b.inherited(place{Join: joined}, key, child, parent) != nil
 			}) {

@@ -8,13 +8,19 @@ import (
 )
 
 // impossible finds conditions that contradict each other, such as two ranges that do not meet.
+//
+//	before: SELECT n FROM heap WHERE n > 5 AND n < 2
+//	after:  SELECT n FROM heap WHERE 0
 func impossible(b *block, p place) *algebra.Query {
 	// Only a value that is tested twice can be asked for too much.
 	all := slices.DeleteFunc(p.known(), func(c *algebra.Expr) bool { return c.Nested || !hasConstant(c) })
 	var seen []*algebra.Expr
 	twice := false
 	for _, c := range all {
-		c.Refs(c.Uses, func(ref *algebra.Expr) { twice, seen = twice || ref.In(seen), append(seen, ref) })
+		c.Refs(c.Uses, func(ref *algebra.Expr) {
+			twice = twice || ref.In(seen)
+			seen = append(seen, ref)
+		})
 	}
 	known := func(list []*algebra.Expr) bool { return slices.Equal(list, all) }
 	if !twice || algebra.Never(p.Where) || slices.ContainsFunc(b.possible, known) {

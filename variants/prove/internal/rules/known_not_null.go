@@ -9,6 +9,9 @@ import (
 
 // knownNotNull settles a test of NULL on a value that another condition rejects NULL for, and drops a
 // condition that the outer query has already made.
+//
+//	before: SELECT coalesce(n, 0) FROM heap WHERE n > 1
+//	after:  SELECT n FROM heap WHERE n > 1
 func knownNotNull(b *block, p place) *algebra.Query {
 	for i, c := range p.Where {
 		if !testsNull(c) && len(p.given) == 0 {

@@ -7,6 +7,9 @@ import (
 
 // lookupToJoin turns a subquery that reads a value from at most one row into a join. No row may be lost by
 // that: either a condition rejects its NULL, or it only follows a foreign key that is not NULL.
+//
+//	before: SELECT (SELECT code FROM team WHERE id = team) FROM player
+//	after:  SELECT code FROM player JOIN team t ON t.id = team
 func lookupToJoin(b *block) *algebra.Query {
 	var found, joined *algebra.Query
 	var walk func(e *algebra.Expr) *algebra.Expr

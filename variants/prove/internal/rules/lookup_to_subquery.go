@@ -4,14 +4,18 @@ import (
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
-// lookupToSubquery spells an outer join that finds at most one row as a subquery for each column that is read.
+// lookupToSubquery writes an outer join that finds at most one row as a subquery for each column that is read.
+//
+//	before: SELECT n, name FROM heap LEFT JOIN team ON id = n
+//	after:  SELECT n, (SELECT name FROM team WHERE id = n) FROM heap
 func lookupToSubquery(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
-		if s.Optional == nil || s.Optional.Summary().Open || !b.fix(*s.Optional).Covers(*s.Optional) {
+		if s.Optional == nil || s.Optional.Summary().Open || !b.closure(*s.Optional).Covers(*s.Optional) {
 			continue
 		}
 		lookUp := func(value *algebra.Expr) *algebra.Expr {
-			return algebra.Subquery(algebra.OpScalar, b.Work.Copy(&algebra.Query{Join: *s.Optional, Out: []*algebra.Expr{value}, Single: true}))
+			q := &algebra.Query{Join: *s.Optional, Out: []*algebra.Expr{value}, Single: true}
+			return algebra.Subquery(algebra.OpScalar, b.Work.Copy(q))
 		}
 		var walk func(e *algebra.Expr) *algebra.Expr
 		walk = func(e *algebra.Expr) *algebra.Expr {

@@ -9,6 +9,9 @@ import (
 // merge moves a query into its only source, where its steps can follow the source's own: a filter
 // becomes a HAVING, and a sort or limit is taken over. Nothing but columns may follow a limit, and
 // no filter may follow a window. A query that joined or grouped, however needlessly, has lost its source's order.
+//
+//	before: SELECT * FROM (SELECT n, count(*) AS k FROM heap GROUP BY n) WHERE k > 1 ORDER BY k LIMIT 2
+//	after:  SELECT n, count(*) AS k FROM heap GROUP BY n HAVING k > 1 ORDER BY k LIMIT 2
 func merge(b *block) *algebra.Query {
 	if len(b.From) != 1 || b.From[0].Derived() == nil || b.Grouped || len(b.Windows) > 0 {
 		return nil
@@ -21,14 +24,13 @@ func merge(b *block) *algebra.Query {
 		}
 		inner.Having = algebra.Conjuncts(slices.Concat(inner.Having, outer.Where)...)
 	}
-	switch sameSort := func(x, y algebra.Sort) bool {
-		return x.Key.Equal(y.Key) && x.Descending == y.Descending && x.NullsLast == y.NullsLast
-	}; {
-	case len(outer.Order) == 0 && len(inner.Order) > 0 && b.seesOrder() && !b.Follows:
+	switch {
+	case len(inner.Order) > 0 && b.seesOrder() && !b.Follows:
 		return nil
-	case len(outer.Order) > 0 && inner.Limit == nil:
+	case len(outer.Order) == 0:
+	case inner.Limit == nil, slices.EqualFunc(outer.Order, inner.Order, sameSort):
 		inner.Order = outer.Order
-	case len(outer.Order) > 0 && !slices.EqualFunc(outer.Order, inner.Order, sameSort):
+	default:
 		return nil
 	}
 	switch {
@@ -43,6 +45,12 @@ func merge(b *block) *algebra.Query {
 	if !inner.Bare && s.Derived().Limit == nil {
 		inner.Site = outer.Site
 	}
-	inner.Out, inner.Single, inner.Follows = outer.Out, inner.Single || outer.Single, inner.Follows && outer.Follows
+	inner.Out = outer.Out
+	inner.Single = inner.Single || outer.Single
+	inner.Follows = inner.Follows && outer.Follows
 	return &inner
+}
+
+func sameSort(x, y algebra.Sort) bool {
+	return x.Key.Equal(y.Key) && x.Descending == y.Descending && x.NullsLast == y.NullsLast
 }

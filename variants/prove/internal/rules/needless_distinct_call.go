@@ -7,6 +7,9 @@ import (
 )
 
 // needlessDistinctCall drops DISTINCT from an aggregate whose argument differs on every row of a group.
+//
+//	before: SELECT count(DISTINCT code) FROM team
+//	after:  SELECT count(code) FROM team
 func needlessDistinctCall(b *block) *algebra.Query {
 	for i, call := range b.Aggregates {
 		if !call.Distinct || call.Picks() || call.Detail != "" || call.Args[0].Open {
@@ -15,7 +18,7 @@ func needlessDistinctCall(b *block) *algebra.Query {
 		// Rows on which the argument is NULL are not counted.
 		arg := call.Args[0]
 		counted := b.Filter(notNull(arg))
-		if b.fix(counted, append(slices.Clip(b.Keys), arg)...).Covers(b.Join) {
+		if b.closure(counted, append(slices.Clip(b.Keys), arg)...).Covers(b.Join) {
 			plain := *call
 			plain.Distinct = false
 			return b.edit(func(q *algebra.Query) {

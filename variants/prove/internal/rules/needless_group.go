@@ -8,6 +8,9 @@ import (
 
 // needlessGroup removes a GROUP BY or DISTINCT whose groups each have one row, or one with no
 // aggregates whose reader ignores repeats.
+//
+//	before: SELECT id, max(budget) FROM team GROUP BY id
+//	after:  SELECT id, budget FROM team
 func needlessGroup(b *block) *algebra.Query {
 	switch {
 	case b.Keyless() && len(b.Aggregates) == 0:
@@ -18,7 +21,7 @@ func needlessGroup(b *block) *algebra.Query {
 		return ungrouped(b.Query, nil)
 	case slices.ContainsFunc(b.Aggregates, func(c *algebra.Call) bool { return ofOneRow(c) == nil }):
 		return nil
-	case b.fix(b.Join, b.Keys...).Covers(b.Join):
+	case b.closure(b.Join, b.Keys...).Covers(b.Join):
 		return ungrouped(b.Query, ofOneRow)
 	}
 	return nil

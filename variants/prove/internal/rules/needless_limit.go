@@ -7,6 +7,9 @@ import (
 
 // needlessLimit drops a LIMIT of 1 or more, with no offset, from a query that has at most one row.
 // LIMIT 0 makes a query empty.
+//
+//	before: SELECT name FROM player WHERE id = :p LIMIT 1
+//	after:  SELECT name FROM player WHERE id = :p
 func needlessLimit(b *block) *algebra.Query {
 	if b.Limit == nil {
 		return nil

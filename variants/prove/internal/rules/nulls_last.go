@@ -6,7 +6,10 @@ import (
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
-// nullsLast spells ORDER BY x IS NULL, x with NULLS LAST or NULLS FIRST. No other key may stand between the two.
+// nullsLast writes ORDER BY x IS NULL, x with NULLS LAST or NULLS FIRST. No other key may stand between the two.
+//
+//	before: SELECT id FROM player ORDER BY age IS NULL, age, id LIMIT 3
+//	after:  SELECT id FROM player ORDER BY age NULLS LAST, id LIMIT 3
 func nullsLast(b *block) *algebra.Query {
 	for i := 1; i < len(b.Order); i++ {
 		test, term := b.Order[i-1], b.Order[i]

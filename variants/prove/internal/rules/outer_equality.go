@@ -7,6 +7,9 @@ import (
 
 // outerEquality replaces a column by the constant, parameter or outer value that it must be identical to,
 // everywhere but in the equality itself.
+//
+//	before: SELECT n + m FROM heap WHERE n = 1
+//	after:  SELECT 1 + m FROM heap WHERE n = 1
 func outerEquality(b *block, p place) *algebra.Query {
 	own := p.IDs()
 	for _, c := range p.Where {

@@ -7,6 +7,9 @@ import (
 )
 
 // outerToInner makes an outer join inner, if a condition rejects the rows that found no partner.
+//
+//	before: SELECT n, name FROM heap LEFT JOIN team ON id = n WHERE budget > 1
+//	after:  SELECT n, name FROM heap JOIN team ON id = n WHERE budget > 1
 func outerToInner(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if s.Optional == nil {

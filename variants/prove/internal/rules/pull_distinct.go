@@ -6,6 +6,9 @@ import (
 
 // pullDistinct moves a DISTINCT out of a subquery that is joined to tables: the join is then
 // grouped by the subquery's keys and by the tables' rows.
+//
+//	before: SELECT id, n FROM team JOIN (SELECT DISTINCT n FROM heap) ON n < id
+//	after:  SELECT id, n FROM team JOIN heap ON n < id GROUP BY id, n
 func pullDistinct(b *block) *algebra.Query {
 	if b.Grouped || len(b.From) < 2 {
 		return nil
@@ -19,7 +22,8 @@ func pullDistinct(b *block) *algebra.Query {
 		case inner == nil || !onlyDistinct(inner) || inner.Summary().Open:
 			return nil
 		default:
-			q.Grouped, q.Keys = true, append(q.Keys, inner.Keys...)
+			q.Grouped = true
+			q.Keys = append(q.Keys, inner.Keys...)
 			q.Join = replaced(q.Join, &algebra.Source{ID: s.ID, Arms: []*algebra.Query{ungrouped(inner, nil)}})
 		}
 	}

@@ -10,6 +10,9 @@ import (
 // pullFilter moves out of a grouped subquery its HAVING, and each condition whose columns are the same
 // throughout a group. A filter that was pushed into the subquery then looks like one that was not.
 // No window or limit may follow the groups.
+//
+//	before: SELECT id, k FROM team JOIN (SELECT n, count(*) AS k FROM heap GROUP BY n HAVING k > 1) ON n < id
+//	after:  SELECT id, k FROM team JOIN (SELECT n, count(*) AS k FROM heap GROUP BY n) ON n < id WHERE k > 1
 func pullFilter(b *block, p place) *algebra.Query {
 	if p.id == 0 && len(b.From) == 1 && !b.Grouped && len(b.Windows) == 0 {
 		return nil // merge has the last word on these.
@@ -22,7 +25,10 @@ func pullFilter(b *block, p place) *algebra.Query {
 		var c *algebra.Expr
 		if len(inner.Having) > 0 {
 			c, inner.Having = inner.Having[0], inner.Having[1:]
-		} else if c = b.filterOnKeys(&inner); c == nil {
+		} else {
+			c = b.filterOnKeys(&inner)
+		}
+		if c == nil {
 			continue
 		}
 		c = exported(&inner, s.ID, c)
@@ -36,13 +42,13 @@ func (b *block) filterOnKeys(q *algebra.Query) *algebra.Expr {
 	if len(q.Keys) == 0 || len(q.Where) == 0 {
 		return nil
 	}
-	fixed := infer.Fix(b.Facts, b.Work, q.ID, q.Join, q.Keys...)
+	fixed := infer.Closure(b.Facts, b.Work, q.ID, q.Join, q.Keys...)
 	for _, c := range q.Where {
 		joins := (c.Op == algebra.OpEq || c.Op == algebra.OpIs) && c.Args[0].Uses.Meets(q.IDs()) && c.Args[1].Uses.Meets(q.IDs())
 		if joins || c.Open || c.Uses.Meets(q.Optionals()) {
 			continue
 		}
-		columns := (&algebra.Query{Out: []*algebra.Expr{c}}).Refs(q.IDs())
+		columns := refsOf(q.IDs(), c)
 		if !slices.ContainsFunc(columns, func(column *algebra.Expr) bool { return !fixed.Has(column) || !column.Kinds.Exact() }) {
 			q.Join, q.Keys = q.Drop(c), slices.Concat(q.Keys, columns)
 			return c
@@ -58,7 +64,8 @@ func exported(inner *algebra.Query, source algebra.ID, e *algebra.Expr) *algebra
 	return algebra.Substitution(inner.IDs().With(algebra.Only(inner.ID)), func(ref *algebra.Expr) *algebra.Expr {
 		i := slices.IndexFunc(inner.Out, ref.Equal)
 		if i < 0 {
-			i, inner.Out = len(inner.Out), append(inner.Out, ref)
+			i = len(inner.Out)
+			inner.Out = append(inner.Out, ref)
 		}
 		return algebra.Ref(algebra.OpColumn, source, i, ref.Kinds)
 	})(e)

@@ -8,6 +8,9 @@ import (
 
 // pushIntoUnion moves the joins, filters and computations of a query into each arm of a UNION ALL
 // that it reads. What is copied must make no open choice, since the copies could choose differently.
+//
+//	before: SELECT n + 1 FROM (SELECT n FROM heap UNION ALL SELECT age FROM fan) WHERE n > 1
+//	after:  SELECT n + 1 FROM heap WHERE n > 1 UNION ALL SELECT age + 1 FROM fan WHERE age > 1
 func pushIntoUnion(b *block) *algebra.Query {
 	at := slices.IndexFunc(b.From, func(s *algebra.Source) bool { return len(s.Arms) > 1 })
 	if at < 0 {
@@ -18,7 +21,8 @@ func pushIntoUnion(b *block) *algebra.Query {
 	column := func(e *algebra.Expr) *algebra.Expr {
 		i := slices.IndexFunc(out, e.Equal)
 		if i < 0 {
-			i, out = len(out), append(out, e)
+			i = len(out)
+			out = append(out, e)
 		}
 		return algebra.Ref(algebra.OpColumn, union.ID, i, e.Kinds)
 	}

@@ -9,6 +9,9 @@ import (
 
 // redundantSource removes tables, where repeats do not matter, if the other uses of the same tables
 // already meet their conditions and give the same values.
+//
+//	before: SELECT DISTINCT h.n FROM heap h, heap i WHERE h.m = i.m
+//	after:  SELECT DISTINCT n FROM heap WHERE m = m
 func redundantSource(b *block, p place) *algebra.Query {
 	var tables []*algebra.Source
 	for _, s := range p.From {
@@ -48,7 +51,8 @@ func (m *matcher) extend(tables []*algebra.Source, pairs []pairing) *algebra.Que
 		return q
 	}
 	for _, other := range slices.Concat(m.place.rows, m.place.From) {
-		if m.tries <= 0 || other.Table != s.Table || other.ID == s.ID || slices.ContainsFunc(pairs, func(p pairing) bool { return p.gone == other }) {
+		isGone := slices.ContainsFunc(pairs, func(p pairing) bool { return p.gone == other })
+		if m.tries <= 0 || other.Table != s.Table || other.ID == s.ID || isGone {
 			continue
 		}
 		if q := m.extend(tables[1:], append(slices.Clip(pairs), pairing{s, other})); q != nil {

@@ -9,6 +9,9 @@ import (
 // regroup merges two levels of grouping: a sum of counts is a count, a sum of integer sums is a sum, and
 // the least of the least values is the least. Reals are left alone, as each partial sum is rounded.
 // The outer query must have a GROUP BY, and read no partial result except through such an aggregate.
+//
+//	before: SELECT n, sum(k) FROM (SELECT n, count(b) AS k FROM heap GROUP BY n, m) GROUP BY n
+//	after:  SELECT n, count(b) FROM heap GROUP BY n
 func regroup(b *block) *algebra.Query {
 	if len(b.Keys) == 0 || len(b.Aggregates) == 0 || b.Bare {
 		return nil
@@ -37,7 +40,7 @@ func (b *block) regrouped(s *algebra.Source) *algebra.Query {
 	}
 	for _, call := range b.Aggregates {
 		x := call.Args[0]
-		if (call.Picks() || call.Distinct) && call.Site == 0 && !slices.ContainsFunc((&algebra.Query{Out: call.Args}).Refs(s.IDs()), partial) {
+		if (call.Picks() || call.Distinct) && call.Site == 0 && !slices.ContainsFunc(refsOf(s.IDs(), call.Args...), partial) {
 			q.Aggregates = append(q.Aggregates, call)
 			continue
 		}
@@ -70,5 +73,6 @@ func combines(outer string, part *algebra.Call) bool {
 	if part.Distinct || part.Detail != "" {
 		return false
 	}
-	return outer == part.Name && part.Picks() || outer == "sum" && (part.Name == "count" || part.Name == "sum" && part.Args[0].Kinds.Within(algebra.Int))
+	addsIntegers := part.Name == "count" || part.Name == "sum" && part.Args[0].Kinds.Within(algebra.Int)
+	return outer == part.Name && part.Picks() || outer == "sum" && addsIntegers
 }

@@ -8,29 +8,30 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/infer"
+	"github.com/counterfactual-agent/cf/variants/prove/internal/premise"
 )
 
-// A rule returns a rewritten query, or nil if it does not apply.
-type rule func(b *block) *algebra.Query
+// A rewrite returns a changed query, or nil if it does not apply.
+type rewrite func(b *block) *algebra.Query
 
 // The first rule that applies is used, so those that remove something come before those that move it.
-var basic = []rule{
+var basic = []rewrite{
 	inJoins(unusedColumn), unusedCall, needlessSort, nullsLast, needlessLimit,
 	inJoins(emptySource), emptyQuery, inJoins(flatten), merge, nestedUnion,
-	inJoins(outerToInner), inJoins(antiJoin), inJoins(unusedLeftJoin), inJoins(certainLeftJoin),
+	inJoins(outerToInner), inJoins(antiJoin), unsorted(inJoins(unusedLeftJoin)), inJoins(certainLeftJoin),
 	settledBare, needlessDistinctCall, havingToWhere, needlessGroup,
 	inJoins(sameRow), inJoins(foreignKey), inJoins(outerEquality), inJoins(knownNotNull),
-	inJoins(semiJoin), inJoins(redundantSource), inJoins(distinctJoin), inJoins(pullFilter), lookupToJoin,
-	regroup, groupToExists, inJoins(pushIntoWindow), pushIntoUnion, inJoins(unionToOr), unionToSum, pullDistinct, inJoins(impossible),
+	inJoins(semiJoin), inJoins(redundantSource), unsorted(inJoins(distinctJoin)), inJoins(pullFilter), lookupToJoin,
+	unsorted(regroup), unsorted(groupToExists), inJoins(pushIntoWindow),
+	unsorted(pushIntoUnion), inJoins(unionToOr), unionToSum, unsorted(pullDistinct), inJoins(impossible),
 }
 
-// The deep rules spell aggregates, windows and lookups as correlated subqueries. That copies joins,
+// The deep rules write aggregates, windows and lookups as correlated subqueries. That copies joins,
 // which costs more and can lose a match, so they make a second normal form.
 var deep = append(slices.Clip(basic),
 	inJoins(compareAggregate), inJoins(pullColumn), aggregateInput,
-	aggregateToSubquery, windowToSubquery, inJoins(lookupToSubquery), groupToParent,
+	aggregateToSubquery, windowToSubquery, unsorted(inJoins(lookupToSubquery)), unsorted(groupToParent),
 )
 
 // Context is what the reader of a query's rows can tell, and what holds around the query.
@@ -50,9 +51,9 @@ type Context struct {
 
 // Normalizer applies the rules.
 type Normalizer struct {
-	Facts *facts.Base
+	Facts *premise.Base
 	Work  *algebra.Work
-	rules []rule
+	rules []rewrite
 	// possible holds the lists of conditions in which no contradiction was found.
 	possible [][]*algebra.Expr
 }
@@ -65,7 +66,7 @@ func (n *Normalizer) Normalize(q *algebra.Query, c Context) *algebra.Query {
 // Deepen takes a normal form to the second one.
 func (n *Normalizer) Deepen(q *algebra.Query, c Context) *algebra.Query { return n.apply(deep, q, c) }
 
-func (n *Normalizer) apply(rules []rule, q *algebra.Query, c Context) *algebra.Query {
+func (n *Normalizer) apply(rules []rewrite, q *algebra.Query, c Context) *algebra.Query {
 	n.rules = rules
 	for {
 		next := n.query(q, c)
@@ -103,8 +104,8 @@ func (b *block) size() (size int) {
 	return size
 }
 
-func (b *block) fix(j algebra.Join, keys ...*algebra.Expr) *infer.Fixed {
-	return infer.Fix(b.Facts, b.Work, b.ID, j, keys...)
+func (b *block) closure(j algebra.Join, keys ...*algebra.Expr) *infer.FuncDeps {
+	return infer.Closure(b.Facts, b.Work, b.ID, j, keys...)
 }
 
 // edit returns a changed copy of the query.
@@ -125,8 +126,30 @@ func (b *block) ignoresRepeats() bool {
 // seesOrder reports whether the order in which the sources give their rows may show in the result.
 func (b *block) seesOrder() bool {
 	open := func(c *algebra.Call) bool { return c.Site != 0 && len(c.Order) == 0 }
+	handsOn := len(b.Order) == 0 || b.Order[0].Partial
 	return b.Bare || slices.ContainsFunc(b.Aggregates, open) || slices.ContainsFunc(b.Windows, open) ||
-		(b.Ordered || b.Limit != nil) && len(b.Order) == 0 && !b.Keyless() && !b.Single
+		(b.Ordered || b.Limit != nil) && handsOn && !b.Keyless() && !b.Single
+}
+
+// showsSortedSource reports whether the order of a sort within the FROM may show in the result.
+func (b *block) showsSortedSource() (sorted bool) {
+	if !b.seesOrder() {
+		return false
+	}
+	b.Blocks(func(inner *algebra.Query) {
+		sorted = sorted || inner != b.Query && len(inner.Order) > 0 && !cutToOneRow(inner)
+	})
+	return sorted
+}
+
+// unsorted guards a rewrite that moves or copies sources, after which their order would no longer be handed on.
+func unsorted(apply rewrite) rewrite {
+	return func(b *block) *algebra.Query {
+		if b.showsSortedSource() {
+			return nil
+		}
+		return apply(b)
+	}
 }
 
 // mapRows applies f to the results that are computed from a row of the join.
@@ -148,6 +171,11 @@ func mapRows(q *algebra.Query, f func(*algebra.Expr) *algebra.Expr) *algebra.Que
 func uses(q *algebra.Query, ids algebra.Set) (found bool) {
 	q.Each(func(e *algebra.Expr) { found = found || e.Uses.Meets(ids) })
 	return found
+}
+
+// refsOf returns the different references that some expressions make to the IDs.
+func refsOf(ids algebra.Set, list ...*algebra.Expr) []*algebra.Expr {
+	return (&algebra.Query{Out: list}).Refs(ids)
 }
 
 // columnsOf returns a function for Map that replaces a source's columns.

@@ -10,6 +10,9 @@ import (
 
 // sameRow removes a table that is joined on a key to another use of itself, here or in an outer query.
 // The key's columns must be identical and not NULL: UNIQUE allows many NULLs.
+//
+//	before: SELECT s.name, t.city FROM team s JOIN team t ON s.id = t.id
+//	after:  SELECT name, city FROM team
 func sameRow(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if s.Table == nil {

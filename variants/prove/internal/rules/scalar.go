@@ -7,6 +7,9 @@ import (
 
 // scalar simplifies a subquery that gives one value, or returns nil. Only its first row counts, so a
 // LIMIT that keeps that row can go; and if it has at most one row, it makes no open choice.
+//
+//	before: SELECT (SELECT name FROM player ORDER BY age LIMIT 1)
+//	after:  SELECT (SELECT name FROM player ORDER BY age)
 func scalar(b *block) *algebra.Expr {
 	change := func(edit func(q *algebra.Query)) *algebra.Expr {
 		return algebra.Subquery(algebra.OpScalar, b.edit(edit))

@@ -6,6 +6,9 @@ import (
 
 // semiJoin turns EXISTS, and so IN, into a join: all of it where repeats do not matter, and otherwise
 // those of its sources in which it can find at most one row.
+//
+//	before: SELECT m FROM heap WHERE EXISTS (SELECT 1 FROM team WHERE id = n AND budget > 1)
+//	after:  SELECT m FROM heap JOIN team ON id = n AND budget > 1
 func semiJoin(b *block, p place) *algebra.Query {
 	for _, c := range p.Where {
 		if c.Op != algebra.OpExists || !c.Query.Plain() || lateral(c.Query.Join, b.IDs()) {
@@ -14,9 +17,9 @@ func semiJoin(b *block, p place) *algebra.Query {
 		if b.ignoresRepeats() {
 			return b.put(p, p.Drop(c).With(b.Work.Copy(c.Query).Join))
 		}
-		if b.fix(c.Query.Join).Rows.Meets(c.Query.IDs()) {
+		if b.closure(c.Query.Join).Rows.Meets(c.Query.IDs()) {
 			inner := b.Work.Copy(c.Query).Join
-			if single, rest, ok := divide(inner, b.fix(inner).Rows); ok {
+			if single, rest, ok := divide(inner, b.closure(inner).Rows); ok {
 				return b.put(p, p.Drop(c).With(single).Filter(b.exists(rest)))
 			}
 		}

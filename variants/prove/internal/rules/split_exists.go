@@ -6,10 +6,14 @@ import (
 
 // splitExists takes out of an EXISTS the conditions that read none of its sources, and splits one whose
 // sources fall into unconnected parts, or that reads a UNION ALL. It returns nil if there is nothing to do.
+//
+//	before: SELECT id FROM team WHERE EXISTS (SELECT 1 FROM heap WHERE n = id AND budget > 1)
+//	after:  SELECT id FROM team WHERE budget > 1 AND EXISTS (SELECT 1 FROM heap WHERE n = id)
 func splitExists(b *block) *algebra.Expr {
 	if len(b.Out) > 0 || len(b.Order) > 0 || b.Limit != nil && keepsFirst(b.Query) {
 		return algebra.Subquery(algebra.OpExists, b.edit(func(q *algebra.Query) {
-			if q.Out, q.Order = nil, nil; q.Limit != nil && keepsFirst(q) {
+			q.Out, q.Order = nil, nil
+			if q.Limit != nil && keepsFirst(q) {
 				q.Limit, q.Offset = nil, nil
 			}
 		}))

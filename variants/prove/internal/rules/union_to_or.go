@@ -10,6 +10,9 @@ import (
 
 // unionToOr joins two arms of a UNION ALL that give the same columns of the same tables, under different
 // conditions. Either repeats must not matter, or no row may meet both conditions.
+//
+//	before: SELECT id FROM player WHERE age > 1 UNION SELECT id FROM player WHERE score = 0
+//	after:  SELECT DISTINCT id FROM player WHERE age > 1 OR score = 0
 func unionToOr(b *block, p place) *algebra.Query {
 	nested := func(c *algebra.Expr) bool { return c.Nested }
 	for _, s := range p.From {
@@ -34,7 +37,8 @@ func (b *block) overlaid(arms ...*algebra.Query) (q *algebra.Query, own []*algeb
 	b.Work.Spend(len(arms))
 	arms = slices.Clone(arms)
 	for i, arm := range arms {
-		if arms[i] = aligned(arm, arms[0].From); arms[i] == nil {
+		arms[i] = aligned(arm, arms[0].From)
+		if arms[i] == nil {
 			return nil, nil
 		}
 	}

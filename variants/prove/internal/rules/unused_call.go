@@ -8,6 +8,9 @@ import (
 
 // unusedCall drops an aggregate or window call that nothing reads. While a query has bare columns
 // its min and max stay, because they choose the row that those are read from.
+//
+//	before: SELECT n FROM (SELECT n, rank() OVER (ORDER BY m) FROM heap)
+//	after:  SELECT n FROM (SELECT n FROM heap)
 func unusedCall(b *block) *algebra.Query {
 	if len(b.Aggregates)+len(b.Windows) == 0 {
 		return nil

@@ -8,6 +8,9 @@ import (
 
 // unusedColumn blanks the columns of a derived table that nothing reads. A DISTINCT or a UNION keeps
 // its own list of keys, so its rows stay the same.
+//
+//	before: SELECT team FROM (SELECT team, count(*) FROM player GROUP BY team)
+//	after:  SELECT team FROM (SELECT team, NULL FROM player GROUP BY team)
 func unusedColumn(b *block, p place) *algebra.Query {
 	for _, s := range p.From {
 		if len(s.Arms) == 0 || s.Derived() != nil && s.Derived().Plain() {

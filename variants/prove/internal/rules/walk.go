@@ -20,7 +20,9 @@ func (c Context) within(j algebra.Join) Context {
 // inside normalises the queries within the block.
 func (b *block) inside() *algebra.Query {
 	arms := b.Context
-	arms.Set, arms.Ordered, arms.scalar = b.ignoresRepeats(), b.seesOrder(), false
+	arms.Set = b.ignoresRepeats()
+	arms.Ordered = b.seesOrder()
+	arms.scalar = false
 	q := b.WithJoin(b.join(b.Join, b.Context, arms))
 	if !q.Keyless() {
 		return q.MapResults(b.subqueries(b.within(q.Join)))
@@ -70,7 +72,9 @@ func (n *Normalizer) subquery(e *algebra.Expr, c Context) *algebra.Expr {
 	if e.Op == algebra.OpAny {
 		return inAsValue(e)
 	}
-	c.Set, c.Ordered, c.scalar = e.Op == algebra.OpExists, e.Op == algebra.OpScalar, e.Op == algebra.OpScalar
+	c.Set = e.Op == algebra.OpExists
+	c.Ordered = e.Op == algebra.OpScalar
+	c.scalar = e.Op == algebra.OpScalar
 	if q := n.query(e.Query, c); q != e.Query {
 		return algebra.Subquery(e.Op, q)
 	}
@@ -93,8 +97,8 @@ type place struct {
 	id algebra.ID
 }
 
-// inJoins makes a rule of one that looks at one join at a time.
-func inJoins(apply func(b *block, p place) *algebra.Query) rule {
+// inJoins makes a rewrite of one that looks at one join at a time.
+func inJoins(apply func(b *block, p place) *algebra.Query) rewrite {
 	var visit func(b *block, p place) *algebra.Query
 	visit = func(b *block, p place) *algebra.Query {
 		if q := apply(b, p); q != nil {

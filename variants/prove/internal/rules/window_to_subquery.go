@@ -3,11 +3,15 @@ package rules
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
-// windowToSubquery spells two kinds of window call as subqueries: an aggregate of a whole partition, and
+// windowToSubquery writes two kinds of window call as subqueries: an aggregate of a whole partition, and
 // a rank, which is one more than the number of rows before. row_number is a rank if nothing can tie.
+//
+//	before: SELECT id, max(age) OVER (PARTITION BY team) FROM player
+//	after:  SELECT id, (SELECT max(age) FROM player WHERE team IS p.team) FROM player p
 func windowToSubquery(b *block) *algebra.Query {
 	if b.Grouped {
 		return nil
@@ -22,9 +26,9 @@ func windowToSubquery(b *block) *algebra.Query {
 		switch {
 		case !copiable(b.Join, keys, []*algebra.Call{&plain}):
 			continue
-		case len(call.Order) == 0 && slices.Contains([]string{"count", "sum", "avg", "total", "min", "max"}, call.Name):
+		case len(call.Order) == 0 && call.Is(function.Aggregate) && !call.Is(function.OrderSensitive):
 			value = b.over(&plain, call.Partition, nil)
-		case len(call.Order) > 0 && (call.Name == "rank" || (call.Name == "row_number" || call.Name == "dense_rank") && b.fix(b.Join, keys...).Covers(b.Join)):
+		case len(call.Order) > 0 && call.Is(function.Ranks) && (call.Name == "rank" || b.closure(b.Join, keys...).Covers(b.Join)):
 			value = algebra.Func("+", b.over(countRows, call.Partition, call.Order), algebra.True)
 		default:
 			continue

@@ -6,29 +6,19 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
-var synonyms = map[string]string{
-	"substring": "substr", "ifnull": "coalesce", "if": "iif", "power": "pow", "ceiling": "ceil", "format": "printf",
-	"string_agg": "group_concat",
+func functionOf(n *ast.FuncCall) *function.Function {
+	return function.Lookup(schema.Fold(n.Name.Name), len(n.Args))
 }
 
-func nameOf(n *ast.FuncCall) string {
-	name := schema.Fold(n.Name.Name)
-	return cmp.Or(synonyms[name], name)
-}
+// nameOf gives synonyms one name.
+func nameOf(n *ast.FuncCall) string { return cmp.Or(functionOf(n).Name, schema.Fold(n.Name.Name)) }
 
-func isAggregate(n *ast.FuncCall) bool {
-	switch nameOf(n) {
-	case "count", "sum", "avg", "total", "group_concat":
-		return true
-	case "min", "max":
-		return len(n.Args) == 1
-	}
-	return false
-}
+func isAggregate(n *ast.FuncCall) bool { return functionOf(n).Is(function.Aggregate) }
 
 // aggregates reports whether a result column makes its query an aggregate.
 func aggregates(c *ast.ResultColumn) (found bool) {
@@ -42,13 +32,11 @@ func aggregates(c *ast.ResultColumn) (found bool) {
 }
 
 // isScalar reports whether a function is known to depend on nothing but its arguments.
-func isScalar(name string) bool {
-	return algebra.Lookup(name).Gives != 0 || name == "coalesce" || name == "iif" || name == "nullif"
-}
+func isScalar(name string) bool { return algebra.Lookup(name).Gives != 0 }
 
 // known calls a function that is deterministic and fails on no ordinary value.
 func known(name string, args ...*algebra.Expr) *algebra.Expr {
-	if algebra.Lookup(name).Gives == 0 {
+	if !isScalar(name) {
 		algebra.Refuse("the function %s", name)
 	}
 	return algebra.Func(name, args...)
@@ -67,9 +55,13 @@ func (t *translator) call(s *scope, n *ast.FuncCall) *algebra.Expr {
 	var collation string
 	for _, arg := range n.Args {
 		o := t.expr(s, arg)
-		args, collation = append(args, o.value), cmp.Or(collation, o.collation)
+		args = append(args, o.value)
+		collation = firstCollation(collation, o.collation)
 	}
 	name := nameOf(n)
+	if functionOf(n).Is(function.Overflows) {
+		t.noteOverflow(name, args[0])
+	}
 	switch name {
 	case "iif":
 		return chain(args)
@@ -84,12 +76,8 @@ func (t *translator) call(s *scope, n *ast.FuncCall) *algebra.Expr {
 	case "like", "glob":
 		return matching(name, args)
 	case "min", "max":
-		if cmp.Or(collation, binary) != binary {
+		if !isBinary(collation) {
 			algebra.Refuse("%s under a collation", name)
-		}
-	case "abs":
-		if args[0].Kinds.May(algebra.OtherInt) && !args[0].Small() {
-			t.overflows |= absOverflows
 		}
 	case "round":
 		if len(args) == 1 {
@@ -107,13 +95,15 @@ func (t *translator) aggregate(s *scope, n *ast.FuncCall) *algebra.Expr {
 	s.grouped = false
 	call, kinds := t.aggregateCall(s, n)
 	// The parser folds some columns away before SQLite decides whose aggregate it is, and the algebra folds more.
-	if s.grouped = true; s.outerHits() != outer && !call.Args[0].Uses.Meets(s.query.IDs()) {
+	s.grouped = true
+	if s.outerHits() != outer && !call.Args[0].Uses.Meets(s.query.IDs()) {
 		algebra.Refuse("an aggregate of an outer query")
 	}
 	if call.Picks() && n.Filter != nil {
 		call.Detail += " filtered"
 	}
-	t.calls, t.picks = t.calls+1, t.picks || call.Picks()
+	t.calls++
+	t.picks = t.picks || call.Picks()
 	if len(s.query.Keys) == 0 && call.Name != "count" {
 		kinds |= algebra.Null
 	}
@@ -129,10 +119,14 @@ func (s *scope) outerHits() (hits int) {
 
 // aggregateCall returns the call and the kinds of its result on one row or more.
 func (t *translator) aggregateCall(s *scope, n *ast.FuncCall) (*algebra.Call, algebra.Kinds) {
-	call, x := &algebra.Call{Name: nameOf(n), Distinct: n.Distinct}, plain(algebra.True)
+	if functionOf(n).Is(function.Fails) {
+		algebra.Refuse("the aggregate %s", n.Name.Name)
+	}
+	x := plain(algebra.True)
 	if len(n.Args) > 0 {
 		x = t.expr(s, n.Args[0])
 	}
+	call := &algebra.Call{Name: nameOf(n), Distinct: n.Distinct, Args: []*algebra.Expr{x.value}}
 	switch collates := x.key() != x.value; {
 	case call.Name == "count" && call.Distinct:
 		x.value = x.key()
@@ -146,18 +140,18 @@ func (t *translator) aggregateCall(s *scope, n *ast.FuncCall) (*algebra.Call, al
 		x.value = algebra.Case(t.value(s, n.Filter), x.value, algebra.Unknown)
 	}
 	call.Args = []*algebra.Expr{x.value}
-	if call.Name == "sum" || call.Name == "avg" || call.Name == "total" {
-		if call.Name == "sum" && !x.value.Kinds.Within(algebra.Real) && !x.value.Small() {
-			t.overflows |= sumOverflows
-		}
-		t.rounds = t.rounds || !x.value.Kinds.Within(algebra.Int)
+	if call.Is(function.Overflows) {
+		t.noteOverflow(call.Name, x.value)
 	}
+	t.rounds = t.rounds || call.Is(function.Sums) && !x.value.Kinds.Within(algebra.Int)
 	if call.Name == "group_concat" {
 		separator := t.text(",")
 		if len(n.Args) > 1 {
 			separator = t.value(s, n.Args[1])
 		}
-		call.Args, call.Order, call.Site = append(call.Args, separator), t.sorts(s, n.OrderBy), t.site(n)
+		call.Args = append(call.Args, separator)
+		call.Order = t.sorts(s, n.OrderBy)
+		call.Site = t.site(n)
 		return call, algebra.Text | algebra.Null
 	}
 	if len(n.OrderBy) > 0 {
@@ -176,5 +170,6 @@ func (t *translator) sorts(s *scope, terms []*ast.OrderingTerm) (order []algebra
 
 func sorted(term *ast.OrderingTerm, key *algebra.Expr) algebra.Sort {
 	descending := term.Order == ast.SortDesc
-	return algebra.Sort{Key: key, Descending: descending, NullsLast: term.Nulls == ast.NullsLast || term.Nulls == ast.NullsDefault && descending}
+	nullsLast := term.Nulls == ast.NullsLast || term.Nulls == ast.NullsDefault && descending
+	return algebra.Sort{Key: key, Descending: descending, NullsLast: nullsLast}
 }

@@ -61,10 +61,24 @@ func equalRows(a, b []operand) *algebra.Expr {
 
 func (t *translator) is(s *scope, n *ast.IsExpr) *algebra.Expr {
 	x, y := t.expr(s, n.X), t.expr(s, n.Y)
-	if y.keyword {
+	_, isLiteral := unparenthesized(n.Y).(*ast.Literal)
+	switch {
+	case y.keyword && isKeyword(s, n.Y):
 		return algebra.Case(negated(y.value.IsInt(0), x.value), algebra.True, algebra.False)
+	case !isLiteral && (y.value.IsInt(0) || y.value.IsInt(1)):
+		// IS tests truth if SQLite finds TRUE or FALSE there, once it has folded constants and put in aliases.
+		algebra.Refuse("IS before what may stand for TRUE or FALSE")
 	}
 	return algebra.Is(compared(x, y))
+}
+
+// isKeyword reports whether an expression is one word, and no alias.
+func isKeyword(s *scope, n ast.Expr) bool {
+	id, ok := unparenthesized(n).(*ast.Ident)
+	for ; ok && s != nil; s = s.outer {
+		ok = s.alias(name{column: id.Name}) == nil
+	}
+	return ok
 }
 
 func (t *translator) in(s *scope, n *ast.InExpr) *algebra.Expr {
@@ -80,7 +94,8 @@ func (t *translator) in(s *scope, n *ast.InExpr) *algebra.Expr {
 	for list := n.List; len(list) > 0; {
 		if name := sliceAt(list); name != "" {
 			member, members := compared(x, plain(algebra.Param("slice "+name)))
-			parts, list = append(parts, algebra.Func(algebra.Among, member, members)), list[value.MaxSlice:]
+			parts = append(parts, algebra.Func(algebra.Among, member, members))
+			list = list[value.MaxSlice:]
 			continue
 		}
 		// The elements bring neither an affinity nor a collation. SQLite reads IN ((SELECT ...)) as IN (SELECT ...).
@@ -88,7 +103,8 @@ func (t *translator) in(s *scope, n *ast.InExpr) *algebra.Expr {
 		if _, subquery := unparenthesized(list[0]).(*ast.SubqueryExpr); y.explicit || subquery && len(n.List) == 1 {
 			algebra.Refuse("an unusual IN list")
 		}
-		parts, list = append(parts, equal(x, plain(y.value))), list[1:]
+		parts = append(parts, equal(x, plain(y.value)))
+		list = list[1:]
 	}
 	return algebra.Or(parts...)
 }

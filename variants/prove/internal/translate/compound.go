@@ -35,25 +35,27 @@ func (t *translator) compound(n *ast.SelectStmt, last *ast.SelectQuery, outer *s
 		r.query.Order = nil
 		for _, term := range last.OrderBy {
 			inner, collation := uncollated(term.Expr)
-			r.query.Order = append(r.query.Order, sorted(term, keyUnder(r.columns[t.compoundPosition(arms, inner)].operand, collation)))
 			if collation != "" {
 				algebra.Refuse("a compound sorted under a collation")
 			}
+			key := r.columns[t.compoundPosition(arms, inner)].key()
+			r.query.Order = append(r.query.Order, sorted(term, key))
 		}
 	}
 	return r
 }
 
-// setOperation spells UNION with a grouping, and INTERSECT and EXCEPT with EXISTS as well.
+// setOperation writes UNION with a grouping, and INTERSECT and EXCEPT with EXISTS as well.
 func (t *translator) setOperation(op ast.CompoundOp, left, right *algebra.Query) *algebra.Query {
 	var q *algebra.Query
 	switch {
 	case op.All:
 		// SQL leaves the order of the arms open, but SQLite keeps it, and queries rely on that.
 		width := len(left.Out)
-		left.Out, right.Out = append(slices.Clip(left.Out), placeOf(-1, 0)), append(slices.Clip(right.Out), placeOf(-1, 1))
+		left.Out = append(slices.Clip(left.Out), placeOf(-1, 0))
+		right.Out = append(slices.Clip(right.Out), placeOf(-1, 1))
 		q = t.work.Select(left, right)
-		q.Out, q.Order = q.Out[:width], []algebra.Sort{{Key: q.Out[width]}}
+		q.Out, q.Order = q.Out[:width], []algebra.Sort{{Key: q.Out[width], Partial: true}}
 	case strings.EqualFold(op.Op, "union"):
 		q = t.work.Select(left, right)
 	default:
@@ -67,7 +69,10 @@ func (t *translator) setOperation(op ast.CompoundOp, left, right *algebra.Query)
 	}
 	if !op.All {
 		// SQLite mostly gives these rows sorted, which DISTINCT does not, and queries rely on that too.
-		q.Grouped, q.Bare, q.Keys, q.Order = true, true, q.Out, []algebra.Sort{{Key: algebra.Func(algebra.Merged, q.Out...)}}
+		q.Grouped = true
+		q.Bare = true
+		q.Keys = q.Out
+		q.Order = []algebra.Sort{{Key: algebra.Func(algebra.Merged, q.Out...)}}
 	}
 	return q
 }
@@ -97,7 +102,8 @@ func (t *translator) compoundPosition(arms []relation, n ast.Expr) int {
 		}
 		if it, i := s.locate(wanted); owners == 1 {
 			o := t.read(it, i)
-			if place := slices.IndexFunc(arms[0].columns, func(c column) bool { return c.value.Equal(o.value) }); place >= 0 && !arms[0].columns[place].spelled && sameName(arms[0].columns[place].name, wanted.column) {
+			place := slices.IndexFunc(arms[0].columns, func(c column) bool { return c.value.Equal(o.value) })
+			if place >= 0 && !arms[0].columns[place].namedBySQL && sameName(arms[0].columns[place].name, wanted.column) {
 				return place
 			}
 		}

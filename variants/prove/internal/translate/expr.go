@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
@@ -30,8 +31,9 @@ func (t *translator) expr(s *scope, n ast.Expr) operand {
 		if n.Type == nil || n.Type.Name == "" || strings.ContainsAny(n.Type.Raw, "'\"`[/-") {
 			algebra.Refuse("an unusual type name")
 		}
-		o, affinity := t.expr(s, n.X), affinityOf(n.Type.Name)
-		return operand{value: algebra.Func(algebra.Cast+string(affinity), o.value), affinity: affinity, collation: o.collation, explicit: o.explicit}
+		o, affinity := t.expr(s, n.X), schema.AffinityOf(n.Type.Name)
+		value := algebra.Func(algebra.Cast+string(affinity), o.value)
+		return operand{value: value, affinity: affinity, collation: o.collation, explicit: o.explicit}
 	case *ast.UnaryExpr:
 		if n.Op == ast.OpPlus {
 			o := t.expr(s, n.X)
@@ -42,6 +44,9 @@ func (t *translator) expr(s *scope, n ast.Expr) operand {
 	}
 	collates := t.collates
 	o := plain(t.computed(s, n))
+	if call, ok := n.(*ast.FuncCall); ok && functionOf(call).Is(function.SpansRows) {
+		o.collation = binaryOrNone
+	}
 	if t.collates != collates {
 		// A COLLATE anywhere within an expression is passed up to it.
 		o.collation, o.explicit = doubtful, true

@@ -95,7 +95,8 @@ func (t *translator) fullJoin(s *scope, left, right algebra.Join, on []*algebra.
 	for _, it := range s.items {
 		columns := make([]column, it.width())
 		for i := range columns {
-			columns[i], values = column{operand: t.read(it, i).with(values[0]), name: it.columnName(i), spelled: it.table == nil && it.columns[i].spelled}, values[1:]
+			columns[i] = column{operand: t.read(it, i).with(values[0]), name: it.columnName(i), namedBySQL: it.isNamedBySQL(i)}
+			values = values[1:]
 		}
 		it.table, it.columns, it.optional = nil, columns, nil
 	}
@@ -122,7 +123,8 @@ func (t *translator) using(s *scope, ref *ast.TableRef, kind ast.JoinType, place
 		if it == nil || j < 0 || right.repeatsName() || slices.ContainsFunc(left.items, (*item).repeatsName) {
 			algebra.Refuse("USING an unclear column")
 		}
-		on, right.merged = append(on, equal(t.read(it, i), t.read(right, j))), append(right.merged, j)
+		on = append(on, equal(t.read(it, i), t.read(right, j)))
+		right.merged = append(right.merged, j)
 	}
 	return on
 }
@@ -134,7 +136,8 @@ func (t *translator) item(s *scope, ref *ast.TableRef) algebra.Join {
 		if ref.Alias != nil || slices.ContainsFunc(inner.items, func(it *item) bool { return len(it.merged) > 0 || it.repeatsName() }) {
 			algebra.Refuse("a join in parentheses with a name or with USING")
 		}
-		s.items, s.missed = append(s.items, inner.items...), append(s.missed, inner.missed...)
+		s.items = append(s.items, inner.items...)
+		s.missed = append(s.missed, inner.missed...)
 		return join
 	}
 	it, source := &item{}, &algebra.Source{}
@@ -149,15 +152,14 @@ func (t *translator) item(s *scope, ref *ast.TableRef) algebra.Join {
 		it.name = ref.Alias.Name
 	}
 	it.id = t.work.Fresh()
-	if source.ID, source.Table = it.id, it.table; it.table == nil {
+	source.ID, source.Table = it.id, it.table
+	if it.table == nil {
 		source.Arms = []*algebra.Query{r.query}
 	}
 	for i, c := range r.columns {
-		c.operand = operand{value: source.Column(i), affinity: c.affinity, doubts: c.doubts, collation: c.collation}
-		if c.collation == "" {
-			c.collation = binary
-		}
-		if c.mustSurviveStorage(); sameName(c.name, "true") || sameName(c.name, "false") {
+		c.operand = c.asSourceColumn(source.Column(i))
+		c.mustSurviveStorage()
+		if sameName(c.name, "true") || sameName(c.name, "false") {
 			c.name = "column" + algebra.Integer(int64(i+1)).Value.String()
 		}
 		it.columns = append(it.columns, c)

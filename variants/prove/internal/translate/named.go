@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
@@ -49,18 +50,19 @@ func (t *translator) cte(outer *scope, frame *cteFrame, cte *ast.CTE) relation {
 		algebra.Refuse("a recursive query")
 	}
 	saved := t.ctes
-	t.ctes, frame.open = frame, append(frame.open, cte)
+	t.ctes = frame
+	frame.open = append(frame.open, cte)
 	r := t.nested(outer, cte.Select)
 	t.ctes, frame.open = saved, frame.open[:len(frame.open)-1]
 	for i, id := range cte.Columns {
-		r.columns[i].name, r.columns[i].spelled = id.Name, false
+		r.columns[i].name, r.columns[i].namedBySQL = id.Name, false
 	}
 	return r
 }
 
 func (t *translator) view(view *schema.Table) relation {
-	definition, ok := t.definitions.parse(view.SQL).(*ast.CreateViewStmt)
-	if !ok || len(view.Columns) == 0 {
+	definition := syntax.CreatedOf(view).View
+	if definition == nil || len(view.Columns) == 0 {
 		algebra.Refuse("the view %s", view.Name)
 	}
 	sql, inView, ctes, sites := t.sql, t.inView, t.ctes, t.sites
@@ -68,7 +70,7 @@ func (t *translator) view(view *schema.Table) relation {
 	r := t.nested(nil, definition.Select)
 	t.sql, t.inView, t.ctes, t.sites = sql, inView, ctes, sites
 	for i, c := range view.Columns {
-		r.columns[i].name, r.columns[i].spelled = c.Name, false
+		r.columns[i].name, r.columns[i].namedBySQL = c.Name, false
 	}
 	return r
 }

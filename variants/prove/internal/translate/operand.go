@@ -3,14 +3,13 @@ package translate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
+	"github.com/counterfactual-agent/cf/variants/prove/internal/premise"
 )
 
-// operand is a value with what SQLite attaches to its spelling.
+// operand is a value with what SQLite attaches to the way it is written.
 type operand struct {
 	value *algebra.Expr
 	// affinity is "" for none.
@@ -20,20 +19,37 @@ type operand struct {
 	// collation is in lower case, and "" for none. One that is explicit wins over the other operand's.
 	collation string
 	explicit  bool
-	// keyword is set for TRUE and FALSE, after which IS tests truth.
+	// keyword is set for TRUE and FALSE.
 	keyword bool
+	// typedLate is set for a result column that reads a subquery in an outer query's FROM.
+	typedLate bool
 }
 
 const (
 	binary = "binary"
 	// doubtful stands for a collation that the prover does not work out.
 	doubtful = "?"
+	// binaryOrNone is the collation of a rowid, and of an aggregate or window call. They have none, until SQLite
+	// splits a query with windows into subqueries: there they may become columns, which have BINARY.
+	binaryOrNone = "binary?"
 )
 
-// collationOf returns a column's collation. One that names the rowid has none.
+func isBinary(collation string) bool {
+	return collation == "" || collation == binary || collation == binaryOrNone
+}
+
+// firstCollation returns the collation of the first of two operands that has one.
+func firstCollation(a, b string) string {
+	if a == binaryOrNone && !isBinary(b) {
+		return doubtful
+	}
+	return cmp.Or(a, b)
+}
+
+// collationOf returns a column's collation.
 func collationOf(c *schema.Column) string {
 	if c == c.Table.RowID {
-		return ""
+		return binaryOrNone
 	}
 	return cmp.Or(schema.Fold(c.Collation), binary)
 }
@@ -50,7 +66,7 @@ func (o operand) key() *algebra.Expr { return collated(o.value, o.collation) }
 
 func collated(value *algebra.Expr, collation string) *algebra.Expr {
 	switch {
-	case collation == "" || collation == binary || !value.Kinds.May(algebra.Text):
+	case isBinary(collation) || !value.Kinds.May(algebra.Text):
 		return value
 	case collation == doubtful:
 		algebra.Refuse("a collation is in doubt")
@@ -76,7 +92,7 @@ func compared(a, b operand) (x, y *algebra.Expr) {
 			}
 		}
 	}
-	collation := cmp.Or(a.collation, b.collation)
+	collation := firstCollation(a.collation, b.collation)
 	if b.explicit && !a.explicit {
 		collation = b.collation
 	}
@@ -84,6 +100,16 @@ func compared(a, b operand) (x, y *algebra.Expr) {
 		return x, y
 	}
 	return collated(x, collation), collated(y, collation)
+}
+
+// roundsIntegers reports whether IN (SELECT ...) may turn an integer of a into a real before it meets b.
+// Unlike =, it does so where only b has an affinity, and that is REAL. Past 2^53 the integer then changes.
+func roundsIntegers(a, b operand) bool {
+	return a.mayHave("") && b.mayHave(schema.Real) && a.value.Kinds.May(algebra.OtherInt|algebra.Digits) && !a.value.Small()
+}
+
+func (o operand) mayHave(affinity schema.Affinity) bool {
+	return o.affinity == affinity || slices.Contains(o.doubts, affinity)
 }
 
 func equal(a, b operand) *algebra.Expr { return algebra.Eq(compared(a, b)) }
@@ -107,38 +133,34 @@ func merged(a, b operand) operand {
 		slices.Sort(a.doubts)
 		a.doubts = slices.Compact(a.doubts)
 	}
-	if a.explicit || b.explicit || cmp.Or(a.collation, binary) != cmp.Or(b.collation, binary) {
+	a.typedLate = a.typedLate || b.typedLate
+	if a.explicit || b.explicit || a.collation != b.collation && (!isBinary(a.collation) || !isBinary(b.collation)) {
 		a.collation, a.explicit = doubtful, a.explicit || b.explicit
 	}
 	return a
 }
 
+// asSourceColumn returns the traits that a result column has for the query in whose FROM it stands.
+func (o operand) asSourceColumn(value *algebra.Expr) operand {
+	c := operand{value: value, affinity: o.affinity, doubts: o.doubts, collation: o.collation}
+	if isBinary(c.collation) {
+		c.collation = binary
+	}
+	// SQLite settles the traits of subqueries' columns from the inside out, so those of an outer one are not yet known.
+	if o.typedLate && c.affinity != "" {
+		c.doubts = append(slices.Clip(c.doubts), "", schema.Blob)
+	}
+	if o.typedLate && c.collation != binary {
+		c.collation = doubtful
+	}
+	return c
+}
+
 // mustSurviveStorage refuses a column of a subquery that would change if SQLite stored it, as some plans do.
 func (o operand) mustSurviveStorage() {
 	for _, affinity := range append(slices.Clip(o.doubts), o.affinity) {
-		if !o.value.Kinds.Within(facts.Stored(affinity) | algebra.Overflowed) {
+		if !o.value.Kinds.Within(premise.Stored(affinity) | algebra.Overflowed) {
 			algebra.Refuse("a subquery's column has values that its affinity would change")
 		}
 	}
-}
-
-// affinityOf follows SQLite's rules for the type in a CAST.
-func affinityOf(name string) schema.Affinity {
-	name = schema.Fold(name)
-	for _, rule := range affinityRules {
-		if slices.ContainsFunc(rule.parts, func(part string) bool { return strings.Contains(name, part) }) {
-			return rule.affinity
-		}
-	}
-	return schema.Numeric
-}
-
-var affinityRules = []struct {
-	affinity schema.Affinity
-	parts    []string
-}{
-	{schema.Integer, []string{"int"}},
-	{schema.Text, []string{"char", "clob", "text"}},
-	{schema.Blob, []string{"blob"}},
-	{schema.Real, []string{"real", "floa", "doub"}}, //nolint:misspell // SQLite looks for these four letters.
 }

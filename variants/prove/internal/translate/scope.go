@@ -47,8 +47,8 @@ type item struct {
 type column struct {
 	operand
 	name string
-	// aliased is set if ORDER BY prefers it to a table's column, and spelled if it is named after its SQL.
-	aliased, spelled bool
+	// aliased is set if ORDER BY prefers it to a table's column, and namedBySQL if it is named after its SQL.
+	aliased, namedBySQL bool
 }
 
 func sameName(a, b string) bool {
@@ -69,6 +69,8 @@ func (it *item) columnName(i int) string {
 	return it.columns[i].name
 }
 
+func (it *item) isNamedBySQL(i int) bool { return it.table == nil && it.columns[i].namedBySQL }
+
 // find returns the position of a column, or -1.
 func (it *item) find(wanted string) int {
 	for i := range it.width() {
@@ -77,8 +79,8 @@ func (it *item) find(wanted string) int {
 			return i
 		}
 		// SQLite renames a repeated name to "name:1", and may keep a comment in the name of an expression.
-		if it.table == nil && len(wanted) > len(name) && sameName(wanted[:len(name)], name) && it.columns[i].spelled ||
-			it.table == nil && strings.Contains(wanted, ":") && it.repeatsName() {
+		extends := len(wanted) > len(name) && sameName(wanted[:len(name)], name)
+		if extends && it.isNamedBySQL(i) || strings.Contains(wanted, ":") && it.repeatsName() {
 			algebra.Refuse("a generated column name")
 		}
 	}
@@ -100,7 +102,7 @@ func (t *translator) read(it *item, i int) (o operand) {
 	case it.table == nil:
 		o = it.columns[i].operand
 	case i == algebra.RowID:
-		o = operand{value: algebra.Ref(algebra.OpColumn, it.id, i, algebra.Int), affinity: schema.Integer}
+		o = operand{value: algebra.Ref(algebra.OpColumn, it.id, i, algebra.Int), affinity: schema.Integer, collation: binaryOrNone}
 	default:
 		c := it.table.Columns[i]
 		o = operand{value: t.facts.Column(it.id, c), affinity: c.Affinity, collation: collationOf(c)}
@@ -114,7 +116,8 @@ func (t *translator) read(it *item, i int) (o operand) {
 // use is read, for a column that an expression names.
 func (t *translator) use(s *scope, it *item, i int) operand {
 	o := t.read(it, i)
-	if s.hits++; s.grouped && len(s.query.Keys) == 0 {
+	s.hits++
+	if s.grouped && len(s.query.Keys) == 0 {
 		o.value = s.aggregate(&algebra.Call{Name: algebra.BareCall, Args: []*algebra.Expr{o.value}}, o.value.Kinds|algebra.Null)
 	}
 	return o
@@ -126,7 +129,8 @@ func (s *scope) aggregate(call *algebra.Call, kinds algebra.Kinds) *algebra.Expr
 			len(c.Order)+len(call.Order) == 0 && slices.EqualFunc(c.Args, call.Args, (*algebra.Expr).Equal)
 	})
 	if index < 0 {
-		index, s.query.Aggregates = len(s.query.Aggregates), append(s.query.Aggregates, call)
+		index = len(s.query.Aggregates)
+		s.query.Aggregates = append(s.query.Aggregates, call)
 	}
 	return algebra.Ref(algebra.OpAggregate, s.query.ID, index, kinds)
 }
@@ -141,7 +145,7 @@ func (s *scope) locate(n name) (*item, int) {
 		}
 	}
 	elsewhere := n.table != "" && !slices.ContainsFunc(s.items, func(it *item) bool { return sameName(it.name, n.table) })
-	if elsewhere || !sameName(n.column, "rowid") && !sameName(n.column, "oid") && !sameName(n.column, "_rowid_") {
+	if elsewhere || !schema.IsRowIDName(n.column) {
 		return nil, 0
 	}
 	for _, it := range s.items {
@@ -171,24 +175,37 @@ func (s *scope) alias(n name) *ast.ResultColumn {
 }
 
 // resolve looks in each scope for a column and then for an alias, from the innermost outwards.
-func (t *translator) resolve(s *scope, n name) (operand, bool) {
-	for ; s != nil; s = s.outer {
+func (t *translator) resolve(innermost *scope, n name) (operand, bool) {
+	for s := innermost; s != nil; s = s.outer {
 		t.work.Spend(len(s.items))
 		if it, i := s.locate(n); it != nil {
+			if s != innermost && it.table == nil {
+				t.outerSubqueryReads++
+			}
 			return t.use(s, it, i), true
 		}
 		if c := s.alias(n); c != nil {
-			aliases, collates, ctes := s.aliases, t.collates, t.ctes
-			s.aliases, t.ctes = nil, s.ctes
-			o := t.expr(s, c.Expr)
-			if s.aliases, s.hits, t.ctes = aliases, s.hits+1, ctes; t.collates != collates {
-				o.collation, o.explicit = doubtful, true
+			if s != innermost {
+				t.outerSubqueryReads++ // The alias may stand for such a name.
 			}
-			return o, true
+			return t.aliased(s, c), true
 		}
 		s.missed = append(s.missed, n)
 	}
 	return operand{}, false
+}
+
+// aliased translates a result column's expression again, where its alias is named.
+func (t *translator) aliased(s *scope, c *ast.ResultColumn) operand {
+	aliases, collates, ctes := s.aliases, t.collates, t.ctes
+	s.aliases, t.ctes = nil, s.ctes
+	o := t.expr(s, c.Expr)
+	s.aliases, t.ctes = aliases, ctes
+	s.hits++
+	if t.collates != collates {
+		o.collation, o.explicit = doubtful, true
+	}
+	return o
 }
 
 func (t *translator) identifier(s *scope, id *ast.Ident) operand {

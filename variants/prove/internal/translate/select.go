@@ -35,7 +35,8 @@ func (t *translator) selectStatement(n *ast.SelectStmt, outer *scope) relation {
 	} else {
 		r = t.compound(n, last, outer)
 	}
-	if r.query.Site = t.site(n); last != nil && last.Limit != nil {
+	r.query.Site = t.site(n)
+	if last != nil && last.Limit != nil {
 		t.limit(r.query, last.Limit)
 	}
 	return r
@@ -83,7 +84,8 @@ func (t *translator) core(core ast.SelectCore, outer *scope, sorts bool) relatio
 	for _, c := range r.columns {
 		q.Out = append(q.Out, c.value)
 	}
-	if s.aliases = n.Columns; n.Having != nil {
+	s.aliases = n.Columns
+	if n.Having != nil {
 		if !q.Grouped {
 			algebra.Refuse("HAVING without groups")
 		}
@@ -95,6 +97,7 @@ func (t *translator) core(core ast.SelectCore, outer *scope, sorts bool) relatio
 		}
 	}
 	q.Follows = len(n.From) == 1 && len(s.items) == 1 && n.Where == nil && len(n.OrderBy)+len(q.Windows) == 0 && !q.Grouped
+	t.markRoutes(q, n)
 	if n.Distinct == ast.DistinctDistinct {
 		r.query = t.distinct(r)
 	}
@@ -107,14 +110,16 @@ func (t *translator) results(s *scope, list []*ast.ResultColumn) (columns []colu
 			columns = append(columns, t.star(s, star)...)
 			continue
 		}
+		reads := t.outerSubqueryReads
 		result := column{operand: t.expr(s, c.Expr), aliased: c.Alias != nil}
+		result.typedLate = t.outerSubqueryReads != reads
 		switch inner, _ := uncollated(c.Expr); {
 		case c.Alias != nil:
 			result.name = c.Alias.Name
 		case lastName(inner) != nil:
 			result.name = lastName(inner).Name
 		default:
-			result.name, result.spelled = t.sql[c.Expr.Pos():c.Expr.End()], true
+			result.name, result.namedBySQL = t.sql[c.Expr.Pos():c.Expr.End()], true
 		}
 		columns = append(columns, result)
 	}
@@ -137,8 +142,7 @@ func (t *translator) star(s *scope, n *ast.Star) (columns []column) {
 		t.work.Spend(it.width())
 		for i := range it.width() {
 			if n.Table != nil || !slices.Contains(it.merged, i) {
-				spelled := it.table == nil && it.columns[i].spelled
-				columns = append(columns, column{operand: t.use(s, it, i), name: it.columnName(i), aliased: true, spelled: spelled})
+				columns = append(columns, column{operand: t.use(s, it, i), name: it.columnName(i), aliased: true, namedBySQL: it.isNamedBySQL(i)})
 			}
 		}
 	}
@@ -152,8 +156,10 @@ func (t *translator) distinct(r relation) *algebra.Query {
 	inner.Order = nil
 	places := make([]int, len(order))
 	for i, term := range order {
-		if places[i] = slices.IndexFunc(inner.Out, term.Key.Equal); places[i] < 0 {
-			places[i], inner.Out = len(inner.Out), append(inner.Out, term.Key)
+		places[i] = slices.IndexFunc(inner.Out, term.Key.Equal)
+		if places[i] < 0 {
+			places[i] = len(inner.Out)
+			inner.Out = append(inner.Out, term.Key)
 		}
 	}
 	q := t.work.Select(inner)
@@ -178,9 +184,11 @@ func (t *translator) values(n *ast.ValuesClause, outer *scope) relation {
 			o := t.expr(&scope{outer: outer, query: arm}, cell)
 			if o.affinity != "" || o.collation != "" || lastName(unparenthesized(cell)) != nil && !o.keyword {
 				// SQLite codes the rows of VALUES in several ways, which differ in these.
-				o.doubts, o.collation = append(slices.Clip(o.doubts), "", schema.Blob), doubtful
+				o.doubts = append(slices.Clip(o.doubts), "", schema.Blob)
+				o.collation = doubtful
 			}
-			if arm.Out = append(arm.Out, o.value); place == 0 {
+			arm.Out = append(arm.Out, o.value)
+			if place == 0 {
 				r.columns = append(r.columns, column{operand: o, name: valuesName(cell, i)})
 			} else {
 				r.columns[i].operand = merged(r.columns[i].operand, o)
@@ -193,7 +201,8 @@ func (t *translator) values(n *ast.ValuesClause, outer *scope) relation {
 		arms = append(arms, arm)
 	}
 	q := t.work.Select(arms...)
-	q.Order, q.Out = []algebra.Sort{{Key: q.Out[len(r.columns)]}}, q.Out[:len(r.columns)]
+	q.Order = []algebra.Sort{{Key: q.Out[len(r.columns)]}}
+	q.Out = q.Out[:len(r.columns)]
 	return r.over(q)
 }
 
@@ -205,7 +214,7 @@ func valuesName(cell ast.Expr, i int) string {
 	return fmt.Sprint("column", i+1)
 }
 
-// placeOf returns a sort key that stands for the order in which rows are written, and that no SQL can spell.
+// placeOf returns a sort key that stands for the order in which rows are written, and that no SQL can write.
 // Only at the same depth of nesting is that order equally sure to be kept.
 func placeOf(depth, place int) *algebra.Expr {
 	return algebra.Func(algebra.Place, algebra.Integer(int64(depth)), algebra.Integer(int64(place)))

@@ -46,5 +46,10 @@ func (t *translator) inSelect(s *scope, left []operand, n *ast.SelectStmt) *alge
 		right[i] = c.with(q.Out[i])
 	}
 	q.Out = []*algebra.Expr{equalRows(left, right)}
+	for i := range left {
+		if roundsIntegers(left[i], r.columns[i].operand) || roundsIntegers(r.columns[i].operand, left[i]) {
+			algebra.Refuse("IN under REAL affinity, which rounds large integers")
+		}
+	}
 	return algebra.Subquery(algebra.OpAny, q)
 }

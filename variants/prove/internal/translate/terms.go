@@ -17,7 +17,8 @@ func uncollated(n ast.Expr) (inner ast.Expr, collation string) {
 		if !ok {
 			return n, collation
 		}
-		if n = collate.X; collation == "" {
+		n = collate.X
+		if collation == "" {
 			collation = schema.Fold(collate.Name.Name)
 		}
 	}
@@ -61,7 +62,8 @@ func (t *translator) term(s *scope, n ast.Expr) *algebra.Expr {
 	}
 	sum, _ := unparenthesized(n).(*ast.BinaryExpr)
 	arithmetic := sum != nil && sum.Op != ast.OpAnd && sum.Op != ast.OpOr
-	if o.value.Value.Class == algebra.Int && !o.keyword && !arithmetic && (s.hits+t.calls == hits || o.value.IsInt(1) && lastName(n) == nil) {
+	mayFold := s.hits+t.calls == hits || o.value.IsInt(1) && lastName(n) == nil
+	if o.value.Value.Class == algebra.Int && !o.keyword && !arithmetic && mayFold {
 		algebra.Refuse("a term that SQLite may fold to a position")
 	}
 	return o.key()

@@ -1,4 +1,4 @@
-// Package translate turns SQL into the prover's algebra. It resolves names as SQLite does, spells out
+// Package translate turns SQL into the prover's algebra. It resolves names as SQLite does, makes explicit
 // every affinity and collation, and refuses whatever the algebra does not model.
 // It is the only part of the prover that sees the parser.
 package translate
@@ -7,33 +7,11 @@ import (
 	"slices"
 
 	"github.com/sqlc-dev/meyer/ast"
-	"github.com/sqlc-dev/meyer/parser"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
-	"github.com/counterfactual-agent/cf/variants/prove/internal/facts"
+	"github.com/counterfactual-agent/cf/variants/prove/internal/premise"
 )
-
-// Script is one or more parsed statements.
-type Script struct {
-	sql        string
-	statements []ast.Stmt
-}
-
-// Parse parses SQL whose parameters all have names.
-func Parse(sql string) *Script {
-	statements, err := parser.ParseString(sql)
-	// A script runs as one transaction, whether or not it says so.
-	statements = slices.DeleteFunc(statements, func(s ast.Stmt) bool {
-		_, begins := s.(*ast.BeginStmt)
-		_, commits := s.(*ast.CommitStmt)
-		return begins || commits
-	})
-	if err != nil || len(statements) == 0 {
-		algebra.Refuse("the statement does not parse")
-	}
-	return &Script{sql, statements}
-}
 
 // Part is a query whose answer is part of a script's effect.
 type Part struct {
@@ -41,7 +19,7 @@ type Part struct {
 	Role  string
 	Query *algebra.Query
 	// Facts is what may be used on it.
-	Facts *facts.Base
+	Facts *premise.Base
 	// Answer is set if the rows go to the judge, and not into a table.
 	Answer bool
 	// Ordered is set if the order of the rows counts.
@@ -49,41 +27,37 @@ type Part struct {
 	// OneRow is set if nothing is proved unless there is at most one row, and OnceEach unless
 	// no two rows have the same first column.
 	OneRow, OnceEach bool
-	Overflows        Overflows
+	// Overflows describes the calls that raise an error if an integer overflows.
+	Overflows []string
 	// Rounds is set if it adds up reals.
 	Rounds bool
 	// Checks gives the conditions that hold on every row of a table's source.
 	Checks func(*algebra.Source) []*algebra.Expr
 }
 
-// Overflows is a set of the functions that raise an error where an integer overflows.
-type Overflows uint8
-
-const (
-	sumOverflows Overflows = 1 << iota
-	absOverflows
-)
-
 // Translate returns one part for each statement.
-func (s *Script) Translate(base *facts.Base, definitions *Definitions, work *algebra.Work) (parts []Part) {
+func (s *Script) Translate(base *premise.Base, assumed AssumedChecks, work *algebra.Work) (parts []Part) {
 	for _, statement := range s.statements {
-		t := &translator{facts: base, definitions: definitions, work: work, sql: s.sql, sites: map[ast.Node]int{}}
+		t := &translator{facts: base, assumed: assumed, work: work, sql: s.sql, sites: map[ast.Node]int{}}
 		var part Part
 		if query, ok := statement.(*ast.SelectStmt); ok && len(s.statements) == 1 {
 			part = Part{Role: "select", Query: t.selectStatement(query, nil).query, Answer: true}
 		} else {
 			part = t.write(statement)
 		}
-		part.Role, part.Facts, part.Overflows, part.Rounds, part.Checks = t.role(part.Role), base, t.overflows, t.rounds, t.checks
-		parts, base = append(parts, part), base.AfterWrite()
+		part.Role = t.role(part.Role)
+		part.Facts, part.Checks = base, t.checks
+		part.Overflows, part.Rounds = t.overflows(part.Query), t.rounds
+		parts = append(parts, part)
+		base = base.AfterWrite()
 	}
 	return parts
 }
 
 type translator struct {
-	facts       *facts.Base
-	definitions *Definitions
-	work        *algebra.Work
+	facts   *premise.Base
+	assumed AssumedChecks
+	work    *algebra.Work
 	// sql is the text of the statement, or of the view that is being read.
 	sql    string
 	inView bool
@@ -98,13 +72,15 @@ type translator struct {
 	// calls counts the aggregate and window calls met in the current query. picks is set once one is a min or max.
 	calls int
 	picks bool
+	// outerSubqueryReads counts the names that were found among the subqueries in an outer query's FROM.
+	outerSubqueryReads int
 	// limits holds the parameters, and the expressions of them, that must be integers.
 	limits []string
 	// tables lists the tables that were read.
 	tables []*schema.Table
-	// overflows and rounds are Part's.
-	overflows Overflows
-	rounds    bool
+	// risky lists the calls that may overflow, and rounds is Part's.
+	risky  []riskyCall
+	rounds bool
 }
 
 func (t *translator) site(n ast.Node) int {

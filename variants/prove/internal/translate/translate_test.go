@@ -37,16 +37,24 @@ func TestWhatIsNotModelledIsRefused(t *testing.T) {
 		"WITH r AS (SELECT 1 UNION SELECT * FROM r) SELECT * FROM r": "recursive",
 		"DELETE FROM team; SELECT 1":                                 "a statement of type",
 	} {
-		if got := fixture.Refusal(func() { fixture.Query(base, fixture.Work(), sql) }); !strings.Contains(string(got), want) {
-			t.Errorf("%s: the refusal is %q", sql, got)
+		if got := algebra.Try(func() { fixture.Query(base, fixture.Work(), sql) }); !strings.Contains(string(got), want) {
+			t.Errorf("%s: the refusal is %q; want it to say %q", sql, got, want)
 		}
 	}
 }
 
 func TestAWriteSaysWhenTheOrderOfItsRowsMayMatter(t *testing.T) {
 	const script = "BEGIN; UPDATE player SET age = 1; UPDATE team SET code = 'a'; UPDATE player SET age = (SELECT max(age) FROM player); COMMIT"
-	parts := translate.Parse(script).Translate(fixture.Facts(t), &translate.Definitions{}, fixture.Work())
-	if len(parts) != 3 || parts[0].OneRow || !parts[1].OneRow || !parts[2].OneRow || parts[0].Role != parts[2].Role || parts[0].Role == parts[1].Role {
-		t.Errorf("got %+v", parts)
+	parts := translate.Parse(script).Translate(fixture.Facts(t), nil, fixture.Work())
+	if len(parts) != 3 {
+		t.Fatalf("the script has %d parts; want 3", len(parts))
+	}
+	for i, want := range []bool{false, true, true} {
+		if parts[i].OneRow != want {
+			t.Errorf("write %d needs one row: %t; want %t", i+1, parts[i].OneRow, want)
+		}
+	}
+	if parts[0].Role != parts[2].Role || parts[0].Role == parts[1].Role {
+		t.Errorf("the roles are %q, %q and %q; want the first and the last alone to be equal", parts[0].Role, parts[1].Role, parts[2].Role)
 	}
 }

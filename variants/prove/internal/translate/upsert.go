@@ -24,12 +24,15 @@ func (t *translator) upsert(q *algebra.Query, table *schema.Table, alias *ast.Id
 	if n.DoNothing {
 		return role + " do nothing"
 	}
-	stored, excluded := &item{name: cmp.Or(alias, &ast.Ident{Name: table.Name}).Name}, &item{name: "excluded"}
+	stored := &item{name: cmp.Or(alias, &ast.Ident{Name: table.Name}).Name}
+	excluded := &item{name: "excluded"}
 	for _, c := range table.Columns {
 		o := operand{value: algebra.Param(fmt.Sprint("stored ", c.Index)), affinity: c.Affinity, collation: collationOf(c)}
 		stored.columns = append(stored.columns, column{operand: o, name: c.Name})
 		// SQLite reads an excluded value from a register, which may have lost the column's traits.
-		o.value, o.doubts, o.collation = algebra.Param(fmt.Sprint("excluded ", c.Index)), []schema.Affinity{""}, ""
+		o.value = algebra.Param(fmt.Sprint("excluded ", c.Index))
+		o.doubts = []schema.Affinity{""}
+		o.collation = ""
 		if c.Collation != "" {
 			o.collation = doubtful
 		}
@@ -41,7 +44,8 @@ func (t *translator) upsert(q *algebra.Query, table *schema.Table, alias *ast.Id
 	}
 	columns := t.set(s, table, n.Set)
 	for _, e := range s.query.Out {
-		if q.Out = append(q.Out, e); e.Nested {
+		q.Out = append(q.Out, e)
+		if e.Nested {
 			algebra.Refuse("a subquery in ON CONFLICT")
 		}
 	}

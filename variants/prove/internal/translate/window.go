@@ -7,46 +7,42 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/variants/prove/internal/algebra"
 )
 
 func (t *translator) window(s *scope, n *ast.FuncCall) *algebra.Expr {
 	spec := s.windowOf(n.Over)
+	f := functionOf(n)
 	call, kinds := &algebra.Call{Name: nameOf(n)}, algebra.Anything
-	framed, open := isAggregate(n), true
-	switch call.Name {
-	case "rank", "dense_rank", "row_number":
-		kinds, open = algebra.Int, call.Name == "row_number"
-	case "percent_rank", "cume_dist":
-		kinds, open = algebra.Real, false
-	case "first_value", "last_value":
-		framed = true
-	case "ntile", "nth_value":
-		framed = call.Name == "nth_value"
-		mustCount(t.value(s, n.Args[len(n.Args)-1]), 1)
-	case "lag", "lead":
-	default:
-		if !framed {
-			algebra.Refuse("the window function %s", call.Name)
-		}
+	switch {
+	case f.Is(function.Aggregate):
 		call, kinds = t.aggregateCall(s, n)
-		open = spec.Frame == ast.FrameRows || call.Site != 0
 		if call.Name != "count" && (spec.Frame != ast.FrameNone || len(spec.OrderBy) > 0 && call.Name == "group_concat") {
 			kinds |= algebra.Null
 		}
-	}
-	if !isAggregate(n) {
+	case !f.Is(function.Window):
+		algebra.Refuse("the window function %s", call.Name)
+	case f.Is(function.Ranks):
+		kinds = algebra.Int
+	case f.Result == function.Real:
+		kinds = algebra.Real
+	default:
 		for _, arg := range n.Args {
 			call.Args = append(call.Args, t.value(s, arg))
+		}
+		if f.Is(function.Fails) {
+			mustCount(call.Args[len(call.Args)-1], 1) // The last argument of ntile or nth_value.
 		}
 	}
 	for _, key := range spec.Partition {
 		call.Partition = append(call.Partition, t.expr(s, key).key())
 	}
-	if call.Order = t.sorts(s, spec.OrderBy); framed {
+	call.Order = t.sorts(s, spec.OrderBy)
+	if f.Is(function.Aggregate | function.PicksFromFrame) {
 		call.Detail += t.frame(s, spec)
 	}
-	if open {
+	if f.Is(function.OrderSensitive) || f.Is(function.Aggregate) && spec.Frame == ast.FrameRows {
 		call.Site = t.site(n)
 	}
 	t.calls++
@@ -78,23 +74,27 @@ func (s *scope) windowOf(w *ast.WindowDef) ast.WindowDef {
 	if w.NameOnly {
 		return *named[0]
 	}
-	if spec.Partition = named[0].Partition; len(spec.OrderBy) == 0 {
+	spec.Partition = named[0].Partition
+	if len(spec.OrderBy) == 0 {
 		spec.OrderBy = named[0].OrderBy
 	}
 	return spec
 }
 
-// frame spells a window's frame, and gives "" for the default.
+// frame writes a window's frame, and gives "" for the default.
 func (t *translator) frame(s *scope, w ast.WindowDef) string {
 	if w.Frame == ast.FrameNone {
 		return ""
 	}
-	start, end := w.StartBound, cmp.Or(w.EndBound, &ast.FrameBound{Type: ast.BoundCurrentRow})
-	exclude := max(w.Exclude, ast.ExcludeNoOthers)
-	if w.Frame != ast.FrameRows && start.Type == ast.BoundUnboundedPreceding && end.Type == ast.BoundCurrentRow && exclude == ast.ExcludeNoOthers {
+	start := w.StartBound
+	end := cmp.Or(w.EndBound, &ast.FrameBound{Type: ast.BoundCurrentRow})
+	// EXCLUDE NO OTHERS is not the default. With it, SQLite adds each frame up afresh, and without it takes the rows
+	// that leave off a running sum, which then stays a real.
+	upToHere := start.Type == ast.BoundUnboundedPreceding && end.Type == ast.BoundCurrentRow
+	if w.Frame != ast.FrameRows && upToHere && w.Exclude == ast.ExcludeNone {
 		return ""
 	}
-	text := fmt.Sprint(" frame ", w.Frame, exclude)
+	text := fmt.Sprint(" frame ", w.Frame, w.Exclude)
 	for _, bound := range []*ast.FrameBound{start, end} {
 		text += fmt.Sprint(" ", bound.Type)
 		if bound.Expr != nil {

@@ -48,7 +48,8 @@ func (t *translator) target(s *scope, table *schema.Table, alias *ast.Ident, con
 		it.name = alias.Name
 	}
 	q := s.query
-	s.items, q.From = append([]*item{it}, s.items...), append(q.From, &algebra.Source{ID: it.id, Table: table})
+	s.items = append([]*item{it}, s.items...)
+	q.From = append(q.From, &algebra.Source{ID: it.id, Table: table})
 	for _, condition := range conditions {
 		if condition != nil {
 			q.Join = q.Filter(t.value(s, condition))
@@ -60,7 +61,8 @@ func (t *translator) target(s *scope, table *schema.Table, alias *ast.Ident, con
 func (t *translator) update(n *ast.UpdateStmt) Part {
 	table, s := t.written(n.Table, n.Limit), t.rows()
 	join, conditions := t.from(s, n.From, nil)
-	if s.query.Join = join; len(s.missed) > 0 || slices.ContainsFunc(s.items, func(it *item) bool { return len(it.merged)+len(it.optional) > 0 }) {
+	s.query.Join = join
+	if len(s.missed) > 0 || slices.ContainsFunc(s.items, func(it *item) bool { return len(it.merged)+len(it.optional) > 0 }) {
 		algebra.Refuse("UPDATE FROM with an outer join or USING")
 	}
 	t.target(s, table, n.Alias, append(conditions, n.Where)...)
@@ -108,7 +110,9 @@ func assign(values map[int]*algebra.Expr, table *schema.Table, name string, valu
 }
 
 func (t *translator) insert(n *ast.InsertStmt) Part {
-	table, q, values := t.written(n.Table, nil), t.rows().query, map[int]*algebra.Expr{}
+	table := t.written(n.Table, nil)
+	q := t.rows().query
+	values := map[int]*algebra.Expr{}
 	listed := false
 	if !n.DefaultValues {
 		q = t.selectStatement(n.Select, nil).query
@@ -143,7 +147,7 @@ func insertedColumns(table *schema.Table, listed []*ast.Ident) (names []string) 
 	return names
 }
 
-// describe spells the written table and what is returned of it.
+// describe writes the written table and what is returned of it.
 func (t *translator) describe(table *schema.Table, returning []*ast.ResultColumn) string {
 	text := schema.Quote(table.Name)
 	for _, r := range returning {
@@ -162,7 +166,7 @@ func (t *translator) describe(table *schema.Table, returning []*ast.ResultColumn
 	return text
 }
 
-// verbatim spells a clause that is matched word for word. It must depend on nothing but parameters and the written row.
+// verbatim writes a clause that is matched word for word. It must depend on nothing but parameters and the written row.
 func (t *translator) verbatim(clause ast.Node) string {
 	ast.Walk(clause, func(n ast.Node) bool {
 		_, subquery := n.(*ast.SelectStmt)

@@ -18,13 +18,14 @@ func cascadesInOrder(table *schema.Table, reached map[*schema.Table]bool) bool {
 	if reached == nil {
 		reached = map[*schema.Table]bool{}
 	}
-	if table.HasTriggers || reached[table] {
+	if table.HasTriggers() || reached[table] {
 		return true
 	}
 	reached[table] = true
 	return slices.ContainsFunc(table.Children, func(key *schema.ForeignKey) bool {
+		acts := key.OnDelete != "NO ACTION" || key.OnUpdate != "NO ACTION"
 		// A default may collide with a key, as may the same default from another row.
-		return key.OnDelete == "SET DEFAULT" || (key.OnDelete != "NO ACTION" || key.OnUpdate != "NO ACTION") && cascadesInOrder(key.Child, reached)
+		return key.OnDelete == "SET DEFAULT" || acts && cascadesInOrder(key.Child, reached)
 	})
 }
 
@@ -36,12 +37,12 @@ func conflictsInOrder(table *schema.Table, action ast.ConflictAction) bool {
 // updatesInOrder reports whether there are triggers, or a key may change: keys are checked row by row.
 func updatesInOrder(table *schema.Table, columns []int) bool {
 	changes := func(c *schema.Column) bool { return c.Generated || slices.Contains(columns, c.Index) }
-	return len(table.Guards) > 0 || slices.ContainsFunc(table.Keys, func(key []*schema.Column) bool { return slices.ContainsFunc(key, changes) })
+	return len(table.Guards()) > 0 || slices.ContainsFunc(slices.Concat(table.Keys...), changes)
 }
 
 // insertsInOrder reports whether there are triggers, computed defaults, or keys of which only some are automatic.
 func insertsInOrder(table *schema.Table, values map[int]*algebra.Expr) bool {
-	return table.HasTriggers || slices.ContainsFunc(table.Columns, func(c *schema.Column) bool {
+	return table.HasTriggers() || slices.ContainsFunc(table.Columns, func(c *schema.Column) bool {
 		if value := values[c.Index]; value != nil {
 			return c.PrimaryKey && value.Kinds.May(algebra.Null)
 		}

@@ -1,6 +1,6 @@
-// Package facts says what holds on every valid state, and keeps a list of what it was asked,
+// Package premise says what holds on every valid state, and keeps a list of what it was asked,
 // so that a proof can name what it rests on.
-package facts
+package premise
 
 import (
 	"fmt"
@@ -29,19 +29,13 @@ type Fact struct {
 	Kind Kind
 	// Assumed is set if it comes from an assumption, and not from the schema.
 	Assumed bool
-	// Column is the column of Typed and NotNull, and the first of Unique.
-	column *schema.Column
-	key    *schema.ForeignKey
-	// text is the columns of Unique, or the whole of Checked.
-	text string
-}
-
-// Types returns the column whose type the fact states, or nil if it states something else.
-func (f Fact) Types() *schema.Column {
-	if f.Kind != Typed {
-		return nil
-	}
-	return f.column
+	// Column is the column of Typed and NotNull.
+	Column *schema.Column
+	// Key is that of References.
+	Key *schema.ForeignKey
+	// Table is that of Checked and Unique, and Text their condition or their columns.
+	Table *schema.Table
+	Text  string
 }
 
 // String states the fact.
@@ -49,15 +43,15 @@ func (f Fact) String() string {
 	var text string
 	switch f.Kind {
 	case Typed:
-		text = fmt.Sprintf("%s holds only %s", f.column, typeWords[f.column.Affinity])
+		text = fmt.Sprintf("%s holds only %s", f.Column, typeWords[f.Column.Affinity])
 	case Checked:
-		text = f.text
+		text = fmt.Sprintf("%s keeps CHECK (%s)", f.Table.Name, strings.Join(strings.Fields(f.Text), " "))
 	case References:
-		text = fmt.Sprintf("%s(%s) references %s(%s)", f.key.Child.Name, list(f.key.Columns), f.key.Parent.Name, list(f.key.ParentColumns))
+		text = fmt.Sprintf("%s(%s) references %s(%s)", f.Key.Child.Name, list(f.Key.Columns), f.Key.Parent.Name, list(f.Key.ParentColumns))
 	case NotNull:
-		text = f.column.String() + " is NOT NULL"
+		text = f.Column.String() + " is NOT NULL"
 	case Unique:
-		text = fmt.Sprintf("%s(%s) is unique", f.column.Table.Name, f.text)
+		text = fmt.Sprintf("%s(%s) is unique", f.Table.Name, f.Text)
 	}
 	if f.Assumed {
 		text += " (assumed)"
@@ -115,13 +109,14 @@ var declared = map[schema.Affinity]algebra.Kinds{schema.Integer: algebra.Int, sc
 // Column returns a column of a source that reads its table.
 func (b *Base) Column(id algebra.ID, c *schema.Column) *algebra.Expr {
 	kinds := Stored(c.Affinity)
-	if own := declared[c.Affinity]; c == c.Table.RowID || own != 0 && !c.Generated && b.use(Fact{Kind: Typed, column: c}) {
+	own := declared[c.Affinity]
+	if c == c.Table.RowID || own != 0 && !c.Generated && b.use(Fact{Kind: Typed, Column: c}) {
 		kinds = own | algebra.Null
 	}
 	assumed := !c.NotNull && slices.ContainsFunc(b.Rules, func(r assume.Rule) bool {
 		return r.Kind == assume.NotNull && slices.Contains(r.Columns, c)
 	})
-	if (c.NotNull || assumed) && b.use(Fact{Kind: NotNull, Assumed: assumed, column: c}) {
+	if (c.NotNull || assumed) && b.use(Fact{Kind: NotNull, Assumed: assumed, Column: c}) {
 		kinds &^= algebra.Null
 	}
 	return algebra.Ref(algebra.OpColumn, id, c.Index, kinds)
@@ -131,7 +126,7 @@ func (b *Base) Column(id algebra.ID, c *schema.Column) *algebra.Expr {
 // the columns of a key, unless one of them is NULL. Where a column is not Recollated, equal under its collation is enough.
 func (b *Base) HasKey(t *schema.Table, accept func(key []*schema.Column) bool) bool {
 	try := func(key []*schema.Column, assumed bool) bool {
-		return len(key) > 0 && accept(key) && b.use(Fact{Kind: Unique, Assumed: assumed, column: key[0], text: list(key)})
+		return len(key) > 0 && accept(key) && b.use(Fact{Kind: Unique, Assumed: assumed, Table: t, Text: list(key)})
 	}
 	return slices.ContainsFunc(t.Keys, func(key []*schema.Column) bool { return try(key, false) }) ||
 		slices.ContainsFunc(b.Rules, func(r assume.Rule) bool { return r.Kind == assume.Unique && r.Table == t && try(r.Columns, true) })
@@ -144,7 +139,7 @@ func (b *Base) HasReference(child, parent *schema.Table, accept func(*schema.For
 	try := func(key *schema.ForeignKey, assumed bool) bool {
 		return key != nil && key.Sound && key.Child == child && key.Parent == parent &&
 			(assumed || !child.Mismatched) && !slices.ContainsFunc(key.ParentColumns, recollated) && accept(key) &&
-			b.use(Fact{Kind: References, Assumed: assumed, key: key})
+			b.use(Fact{Kind: References, Assumed: assumed, Key: key})
 	}
 	return slices.ContainsFunc(child.ForeignKeys, func(key *schema.ForeignKey) bool { return try(key, false) }) ||
 		slices.ContainsFunc(b.Rules, func(r assume.Rule) bool { return try(r.Key, true) })
@@ -152,5 +147,5 @@ func (b *Base) HasReference(child, parent *schema.Table, accept func(*schema.For
 
 // Check reports whether a condition that no row of the table makes false may be used.
 func (b *Base) Check(t *schema.Table, sql string, assumed bool) bool {
-	return b.use(Fact{Kind: Checked, Assumed: assumed, text: fmt.Sprintf("%s keeps CHECK (%s)", t.Name, strings.Join(strings.Fields(sql), " "))})
+	return b.use(Fact{Kind: Checked, Assumed: assumed, Table: t, Text: sql})
 }
