@@ -7,6 +7,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/fixture"
 	"github.com/counterfactual-agent/cf/variants/operation"
 	"github.com/counterfactual-agent/cf/variants/rows"
@@ -26,8 +28,13 @@ type bench struct {
 func generate(t *testing.T, script, query string, seed int64, work func(b bench)) {
 	t.Helper()
 	db := fixture.Open(t, script)
-	_, err := rows.OnEmpty(t.Context(), db, fixture.Now, func(conn *sandbox.Conn) (any, error) {
-		g, err := rows.Open(t.Context(), conn, rows.Config{DB: db, Now: fixture.Now, Queries: []string{query}, Seed: seed})
+	_, err := rows.OnEmpty(t.Context(), db, value.Environment{Now: fixture.Now}, func(conn *sandbox.Conn) (any, error) {
+		compiled, err := choice.Compile(conn, query, db.Schema, choice.Options{})
+		if err != nil {
+			return nil, err
+		}
+		statements := []rows.Statement{{SQL: query, Query: compiled}}
+		g, err := rows.Open(t.Context(), conn, rows.Config{DB: db, Now: fixture.Now, Statements: statements, Seed: seed})
 		if err == nil {
 			work(bench{g, t, db, conn, query})
 		}
@@ -60,14 +67,14 @@ func (b bench) finds() (states []rows.State) {
 func (b bench) script(s rows.State) string {
 	operations, err := b.Operations(s, true)
 	if err == nil {
-		_, err = rows.OnEmpty(b.t.Context(), b.db, fixture.Now, func(conn *sandbox.Conn) (operation.Effect, error) {
-			return operation.Apply(conn, b.db.Schema, operations, nil)
+		_, err = rows.OnEmpty(b.t.Context(), b.db, value.Environment{Now: fixture.Now}, func(conn *sandbox.Conn) (operation.Effect, error) {
+			return operation.Apply(conn, b.db.Schema, operations, nil, nil)
 		})
 	}
 	if err != nil {
 		b.t.Error(err)
 	}
-	return operation.Script(b.db.Schema, operations)
+	return operation.Script(b.db.Schema, operations, nil)
 }
 
 func TestStatesAreValidAndMeetTheQuery(t *testing.T) {

@@ -3,18 +3,51 @@ package rows
 import (
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/build"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/dice"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
+)
+
+// The course of a search, counted in trials.
+const (
+	// The first trials are small and have no NULL, so that the first find is a plain one.
+	plainTrials  = 24
+	emptyTrial   = 40
+	relaxedAfter = 200
+	// The neighbours of a state with rows are tried once: at the first if that is hard to come by, and else after so many trials.
+	neighboursAfter = 150
+	// keptStates and activeStates are how many of the states that reached new goals, or gave rows, are varied later.
+	keptStates, activeStates = 32, 8
 )
 
 // Aim says what the next state is for.
 type Aim struct {
 	// Statements are the positions of those to build rows for; all of them if it is empty.
+	// Two are taken for a pair, whose differences steer some states.
 	Statements []int
 	// Goal, if not nil, is one of the first of them that the state should reach.
 	Goal *coverage.Goal
 	// Gaps measures, on the loaded state, how far apart the two sides of the goal's comparison are.
 	Gaps func() ([]float64, error)
+}
+
+// history is what the generator remembers of earlier trials.
+type history struct {
+	drawn int
+	// last is the state that was drawn last.
+	last model.State
+	// active are the latest states on which the reference found something, the last of them in trial
+	// lastActed, and plainest is a small one.
+	active    []model.State
+	lastActed int
+	plainest  model.State
+	// kept are states that reached new goals, and queued those that are to be tried next.
+	kept, queued []model.State
+	// relaxing is set once states may be relaxed, and triedNeighbours once those of the plainest were queued.
+	relaxing, triedNeighbours bool
 }
 
 // Next returns the next state to try: a new one, or a variation of an earlier one.
@@ -26,184 +59,157 @@ func (g *Generator) Pending() bool { return len(g.queued) > 0 }
 // NextFor is Next with an aim.
 func (g *Generator) NextFor(aim Aim) State {
 	g.drawn++
-	g.sampler.serial, g.sampler.refusing = plainValues, g.loader.refused > 0
+	g.builder.BeginTrial()
+	g.builder.Refusing = g.loader.Refused > 0
 	if g.Pending() {
 		g.last, g.queued = g.queued[0], g.queued[1:]
-		return g.last
+		return State{g.last}
 	}
-	if g.drawn == emptyTrial || len(g.model.tables) == 0 {
-		return g.newDraft(State{}).finish()
+	if g.drawn == emptyTrial || len(g.model.Tables) == 0 {
+		return State{g.builder.Draft(model.State{}).Finish()}
 	}
-	culprit, before := g.loader.culprit, g.loader.current
-	if culprit >= 0 && aim.Goal == nil && before.Len() > 1 && g.sampler.chance(chanceDropRefused) {
-		g.last = before.without(culprit, culprit+1).pruned()
-		return g.last
+	if g.loader.Costly {
+		g.last = model.State{} // It is not to grow any further.
 	}
-	if g.loader.costly {
-		if g.last = (State{}); aim.Goal == nil && len(before.rows) < maxThorough && g.sampler.chance(chanceThin) {
-			g.last = g.thinned(before)
-			return g.last
-		}
+	t := &trial{Generator: g, Aim: aim, plans: g.plansFor(aim), earlier: g.chooseEarlier()}
+	g.builder.Focus = nil
+	if pair := g.steering.known(aim.Statements); pair != nil {
+		g.builder.Focus = pair.Columns
 	}
-	g.last = g.loader.derive(g.draftFor(aim).finish())
-	if g.model.recursive {
-		g.last = g.model.acyclic(g.last)
+	t.move()
+	g.last = g.loader.Derive(t.draft.Finish())
+	if g.model.Recursive && !g.allowsCycle() {
+		g.last = g.model.Acyclic(g.last)
 	}
-	g.loader.rows += int64(len(g.last.rows) / 2) // Building a state is work too.
-	if goal := aim.Goal; goal != nil && aim.Gaps != nil && isTunable(goal) && len(g.last.rows) < maxTuned && g.sampler.chance(chanceTune) {
+	g.loader.Charge(len(g.last.Rows)/2, 0) // Building a state is work too.
+	if t.tunes && len(g.last.Rows) < maxTuned {
 		g.queued = g.tune(g.last, aim)
 	}
-	return g.last
+	return State{g.last}
 }
 
-// thinned returns a state without about half of its rows.
-func (g *Generator) thinned(s State) State {
-	s.rows = slices.DeleteFunc(slices.Clone(s.rows), func(r row) bool { return r.table.role == stored && r.table.read && g.sampler.dice.IntN(2) == 0 })
-	return s.pruned()
+// allowsCycle decides whether a state may have a hierarchy that runs in a circle. Some do, if the first statement expects that.
+func (g *Generator) allowsCycle() bool {
+	const chanceCycle = 0.1
+	first := g.plans[0]
+	return g.drawn > plainTrials && first != nil && first.EndsOnCycles() && dice.Chance(g.rand, chanceCycle)
+}
+
+func (g *Generator) plansFor(aim Aim) []*build.Plan {
+	plans := make([]*build.Plan, 0, 2)
+	for i, p := range g.plans {
+		isAssumed := i >= len(g.config.Statements)
+		if p != nil && (isAssumed || len(aim.Statements) == 0 || slices.Contains(aim.Statements, i)) {
+			plans = append(plans, p)
+		}
+	}
+	return plans
+}
+
+// chooseEarlier returns the state to vary: the last, one that reached a new goal, or one that gave rows if the last gave none.
+func (g *Generator) chooseEarlier() model.State {
+	const chanceActive = 0.5
+	earlier, chanceKept := g.last, 0.12
+	if g.loader.Culprit >= 0 { // Changes to a state that was refused are mostly refused too.
+		earlier, chanceKept = g.loader.Valid, 0.4
+	}
+	switch {
+	case len(g.kept) > 0 && dice.Chance(g.rand, chanceKept):
+		return dice.Pick(g.rand, g.kept)
+	case len(g.active) > 0 && g.lastActed < g.drawn-1 && dice.Chance(g.rand, chanceActive):
+		return dice.Pick(g.rand, g.active)
+	}
+	return earlier
+}
+
+// drawMix chooses how the next new state is made up.
+func (g *Generator) drawMix() {
+	const chanceRelaxed, chanceSparse, chanceAged = 0.33, 0.85, 0.7
+	if !g.relaxing && (g.drawn > relaxedAfter || g.config.DistrustsFormats && g.drawn > plainTrials) {
+		g.relaxing = true
+		g.study.AdmitBreaches()
+	}
+	mix := build.DrawMix(g.rand)
+	mix.Relaxed = g.relaxing && dice.Chance(g.rand, chanceRelaxed)
+	// Joins may multiply a state's rows beyond its budget.
+	mix.Sparse = (g.model.Wide || g.loader.Overran && !g.model.Recursive) && dice.Chance(g.rand, chanceSparse)
+	mix.Aged = slices.ContainsFunc(g.model.Tables, func(t *model.Table) bool { return len(t.Stamped) > 0 }) && dice.Chance(g.rand, chanceAged)
+	if g.drawn <= plainTrials {
+		mix.Null, mix.Edge = 0, 0
+		mix.Repeat *= float64(g.drawn) / plainTrials
+	}
+	g.builder.Mix = mix
 }
 
 // Acted notes a state on which the reference found something. Where few do, those are the ones to vary.
-func (g *Generator) Acted(s State) {
-	if n := len(s.rows); n < maxWalk {
-		if g.plainest.rows == nil || n <= len(g.plainest.rows)+1 {
-			g.plainest = s
-		}
-		if len(g.active) == 0 && g.drawn > plainTrials {
-			g.queued = append(g.queued, g.neighbours(s)...)
-		}
-		g.active, g.lastActed = append(g.active[max(0, len(g.active)-activeStates+1):], s), g.drawn
+func (g *Generator) Acted(acted State) {
+	s := acted.state
+	if len(s.Rows) >= model.SmallState {
+		return
 	}
+	if g.plainest.Rows == nil || len(s.Rows) <= len(g.plainest.Rows)+1 {
+		g.plainest = s
+	}
+	if !g.triedNeighbours && (g.drawn > neighboursAfter || len(g.active) == 0 && g.drawn > plainTrials) {
+		g.triedNeighbours = true
+		g.queued = append(g.queued, g.neighbours(g.plainest)...)
+	}
+	g.active = append(g.active[max(0, len(g.active)-activeStates+1):], s)
+	g.lastActed = g.drawn
 }
 
-// isTunable reports whether a goal is about a comparison of values that come from several rows.
-func isTunable(goal *coverage.Goal) bool {
-	e := goal.Expr
-	return e != nil && (e.IsComparison() || e.Kind == syntax.Between) && flowsFrom(e, func(x *syntax.Expr) bool { return spansRows(x) && len(x.Args) > 0 })
+// neighbours returns the changes of a state that matter most: each column NULL in turn, and each row twice.
+func (g *Generator) neighbours(s model.State) []model.State {
+	var states []model.State
+	for _, t := range g.model.Tables {
+		for _, c := range t.Columns {
+			if c.Read && c.Nullable && len(states) < model.SmallState {
+				states = append(states, withNulls(s, c))
+			}
+		}
+	}
+	for i, r := range s.Rows {
+		if r.Table.Read && r.Table.IsStored() {
+			d := g.builder.Draft(s)
+			d.Duplicate(i)
+			states = append(states, d.Finish())
+		}
+	}
+	return states
+}
+
+func withNulls(s model.State, c *model.Column) model.State {
+	s.Rows = slices.Clone(s.Rows)
+	for i, r := range s.Rows {
+		if r.Table == c.Table {
+			s.Rows[i] = r.With(c, value.Value{})
+		}
+	}
+	return s.Pruned()
 }
 
 // Keep notes a state that reached a new goal, so that later states may start from it.
 func (g *Generator) Keep(s State) {
 	switch {
-	case len(s.rows) >= maxWalk:
+	case len(s.state.Rows) >= model.SmallState:
 	case len(g.kept) < keptStates:
-		g.kept = append(g.kept, s)
+		g.kept = append(g.kept, s.state)
 	default:
-		g.kept[g.sampler.dice.IntN(keptStates)] = s
+		g.kept[g.rand.IntN(keptStates)] = s.state
 	}
 }
 
-func (g *Generator) draftFor(aim Aim) *draft {
-	var plans []*plan
-	for i, p := range g.plans {
-		if p != nil && (len(aim.Statements) == 0 || slices.Contains(aim.Statements, i) || i >= g.loader.statements) {
-			plans = append(plans, p)
+// Avoid steers later states away from the NULLs among some novelties, and from NULL parameters.
+func (g *Generator) Avoid(novelties []Novelty) {
+	for _, n := range novelties {
+		if a := n.Assumption; a.Kind == assume.NotNull {
+			declared := g.model.Schema.Table(a.Table)
+			g.model.Table(declared).Column(declared.Column(a.Columns[0])).Nullable = false
 		}
 	}
-	earlier, kept := g.last, chanceVaryKept
-	if g.loader.culprit >= 0 { // Changes to a state that was refused are mostly refused too.
-		earlier, kept = g.loader.valid, chanceKeptAfterRefusal
+	for _, c := range g.model.Parameters {
+		c.Nullable = c.Nullable && c.Listed != nil
 	}
-	if len(g.kept) > 0 && g.sampler.chance(kept) {
-		earlier = pick(g.sampler, g.kept)
-	} else if len(g.active) > 0 && g.lastActed < g.drawn-1 && g.sampler.chance(chanceVaryActive) {
-		earlier = pick(g.sampler, g.active)
-	}
-	walks := g.drawn > plainTrials && len(earlier.rows) > 0 && len(earlier.rows) < maxWalk
-	if aim.Goal == nil && walks && g.sampler.chance(chanceVary) {
-		d := g.newDraft(earlier)
-		d.vary(earlier, plans)
-		return d
-	}
-	g.chooseWeights()
-	if aim.Goal == nil {
-		d := g.newDraft(State{})
-		d.start(plans, g.drawn)
-		return d
-	}
-	if n := g.model.rowsToCut(aim.Goal); n > smallCount && g.plainest.rows != nil && g.sampler.chance(chanceReplicate) {
-		d := g.newDraft(g.plainest)
-		d.replicate(g.plainest, n)
-		return d
-	}
-	if !walks || g.model.arguments != nil || !g.sampler.chance(chanceAimOnLast) {
-		earlier = State{}
-	}
-	d := g.newDraft(earlier)
-	d.startAimed(g.plans[aim.Statements[0]], aim.Goal, plans)
-	return d
-}
-
-func (g *Generator) chooseWeights() {
-	s := g.sampler
-	s.weights = trialWeights{
-		null: pick(s, nullWeights), pool: pick(s, poolWeights), edge: pick(s, edgeWeights),
-		miss: pick(s, missWeights), reuse: pick(s, reuseWeights), repeat: pick(s, repeatWeights),
-		share: pick(s, shareWeights), spread: pick(s, spreads), varied: s.chance(chanceVaried), relaxed: g.drawn > relaxedAfter && s.chance(chanceRelaxed),
-		sparse: (g.model.wide || g.loader.overran && !g.model.recursive) && s.chance(chanceSparse),
-	}
-	if w := &s.weights; g.drawn <= plainTrials {
-		w.null, w.edge, w.repeat = 0, 0, w.repeat*float64(g.drawn)/plainTrials
-	}
-}
-
-// start adds the rows of a new state, for the trial of a given number.
-func (d *draft) start(plans []*plan, trial int) {
-	s := d.sampler
-	passes := 1 + s.dice.IntN(min(mostPasses, 1+trial/trialsPerPass))
-	if len(plans) == 0 || trial > plainTrials && s.chance(chanceRandomRows) {
-		for range 1 + s.dice.IntN(3*len(d.model.tables)) {
-			d.addStray()
-		}
-		return
-	}
-	repeats := 0
-	if len(d.model.counts) > 0 {
-		if n := pick(s, d.model.counts); s.chance(max(leastChanceCount, chanceCount*min(1, smallCount/float64(n)))) {
-			repeats, passes = n+s.dice.IntN(3)-s.dice.IntN(2), 1+s.dice.IntN(2)
-			s.weights.miss = 0
-		}
-	}
-	for i := range passes {
-		d.satisfy(plans[(trial+i*s.dice.IntN(len(plans)+1))%len(plans)], nil, repeats)
-		if repeats > smallCount || !s.chance(chanceCountAgain) {
-			repeats = 0
-		}
-	}
-	if s.chance(chanceStrayRow) {
-		d.addStray()
-	}
-}
-
-// startAimed adds rows that reach a goal of a statement, and at times ordinary ones beside them.
-func (d *draft) startAimed(p *plan, goal *coverage.Goal, plans []*plan) {
-	s, repeats := d.sampler, 0
-	switch n := d.model.countIn[goal.Expr]; {
-	case goal.Need == coverage.TableRow:
-		if t := d.model.tableOf(&syntax.Source{Table: goal.Table}); t != nil {
-			d.add(t)
-		}
-		return
-	case goal.Need == coverage.LimitCuts:
-		repeats = d.model.rowsToCut(goal) + s.dice.IntN(2)
-	case n > 0 && goal.Need == coverage.Boundary:
-		repeats = n
-	case n > 0:
-		repeats = max(1, n+s.dice.IntN(3)-1)
-	case isTunable(goal):
-		// A sum matters only in a group that the other conditions let through.
-		if s.weights.repeat = max(s.weights.repeat, repeatWeights[2]); len(d.model.counts) > 0 && s.chance(chanceCount) {
-			repeats, s.weights.miss = min(pick(s, d.model.counts), maxTuned/2)+s.dice.IntN(2), 0
-		}
-	}
-	d.satisfy(p, goal, repeats)
-	for repeats <= smallCount && len(d.sketches) < maxWalk && s.chance(s.weights.repeat/2) {
-		d.satisfy(pick(s, plans), nil, 0)
-	}
-}
-
-// addStray adds a row, that no condition asks for, to a table that is read.
-func (d *draft) addStray() {
-	if i := pickWhere(d.sampler, d.model.tables, func(t *table) bool { return t.read && t.role != scalars }); i >= 0 {
-		d.add(d.model.tables[i])
-	}
+	g.last, g.loader.Valid = model.State{}, model.State{}
+	g.kept, g.active, g.queued = nil, nil, nil
 }
