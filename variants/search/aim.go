@@ -2,25 +2,28 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/rows"
 )
 
-// target is a goal of one of a contest's statements.
+// target is a goal of one of a pair's statements.
 type target struct {
 	*coverage.Goal
-	contest *contest
+	pair    *pairSearch
 	subject *subject
-	// differs is set if the other statement has no goal that is written alike.
-	differs bool
+	// differs is set if the other statement has no goal that is written alike. bearsOnEdit is also set
+	// if it has, but combines the rows that the goal lets through in another way.
+	differs, bearsOnEdit bool
 	// spent is the work that went into trials aimed at it, and share how much may before it is given up.
 	spent, share int
 }
 
 // owed reports whether the goal is unreached and has not had its share of the work.
 func (t *target) owed() bool { return !t.Reached && t.spent < t.share }
+
+// isRevisited reports whether more trials are aimed at a differing goal once it is reached.
+func (t *target) isRevisited() bool { return t.Need != coverage.TableRow && t.Need != coverage.Shows }
 
 // claim is the weight of a target when trials are shared out.
 func (t *target) claim() int {
@@ -31,8 +34,10 @@ func (t *target) claim() int {
 }
 
 // owesWork reports whether some place where the statements differ has not had its share.
-func (c *contest) owesWork() bool {
-	return slices.ContainsFunc(c.targets, func(t *target) bool { return t.differs && (t.owed() || t.spent == 0 && t.Need != coverage.TableRow) })
+func (c *pairSearch) owesWork() bool {
+	return slices.ContainsFunc(c.targets, func(t *target) bool {
+		return t.bearsOnEdit && t.owed() || t.differs && t.spent == 0 && t.isRevisited()
+	})
 }
 
 func (s *searcher) meterOf(one *subject) *coverage.Meter {
@@ -43,34 +48,48 @@ func (s *searcher) meterOf(one *subject) *coverage.Meter {
 }
 
 // targetsOf lists the goals of a pair, when first asked.
-func (s *searcher) targetsOf(c *contest) []*target {
+func (s *searcher) targetsOf(c *pairSearch) []*target {
 	if c.targets != nil {
 		return c.targets
 	}
-	c.targets = []*target{}
-	for _, sides := range slices.Compact([][2]*subject{{c.reference, c.candidate}, {c.candidate, c.reference}}) {
-		theirs := map[string]int{}
-		for _, g := range s.meterOf(sides[1]).Goals {
-			theirs[g.Signature]++
-		}
-		own := map[string]int{}
-		for _, g := range s.meterOf(sides[0]).Goals {
-			own[g.Signature]++
-		}
-		for _, g := range sides[0].meter.Goals {
-			t := &target{Goal: g, contest: c, subject: sides[0], differs: own[g.Signature] > theirs[g.Signature], share: goalWork}
-			if t.differs || g.Need == coverage.TableRow {
-				t.share = int(differingShare * goalWork * s.generator.Demand()) // Larger states cost more each.
-			}
-			c.targets = append(c.targets, t)
-		}
+	c.targets = append([]*target{}, s.targetsIn(c, c.reference, c.candidate)...)
+	if c.candidate != c.reference {
+		c.targets = append(c.targets, s.targetsIn(c, c.candidate, c.reference)...)
 	}
 	return c.targets
 }
 
+// targetsIn lists the goals of one statement of a pair.
+func (s *searcher) targetsIn(c *pairSearch, one, other *subject) (targets []*target) {
+	type inContext struct {
+		signature  string
+		downstream uint64
+	}
+	// These count how many more such goals the one has than the other.
+	surplus, surplusInContext := map[string]int{}, map[inContext]int{}
+	count := func(goals []*coverage.Goal, sign int) {
+		for _, g := range goals {
+			surplus[g.Signature] += sign
+			surplusInContext[inContext{g.Signature, g.Downstream}] += sign
+		}
+	}
+	count(s.meterOf(one).Goals, 1)
+	count(s.meterOf(other).Goals, -1)
+	for _, g := range slices.Concat(one.meter.Goals, s.editsOf(c, one, other)) {
+		t := &target{Goal: g, pair: c, subject: one, share: goalWork}
+		t.differs = surplus[g.Signature] > 0 || g.Need == coverage.Shows
+		t.bearsOnEdit = t.differs || surplusInContext[inContext{g.Signature, g.Downstream}] > 0
+		if t.bearsOnEdit || g.Need == coverage.TableRow {
+			t.share = int(differingShare * goalWork * s.generator.Demand()) // Larger states cost more each.
+		}
+		targets = append(targets, t)
+	}
+	return targets
+}
+
 // nextAim chooses whose rows the next trial has and, at times, a goal for it. The open pairs take turns.
 func (s *searcher) nextAim() (rows.Aim, *target) {
-	var c *contest
+	var c *pairSearch
 	switch {
 	case len(s.open) > 0:
 		c = s.open[s.drawn/revisitEvery%len(s.open)]
@@ -86,16 +105,17 @@ func (s *searcher) nextAim() (rows.Aim, *target) {
 	}
 	targets := s.targetsOf(c)
 	t := neediest(targets, func(t *target) bool { return t.owed() && c.Found == nil })
-	if s.drawn%revisitEvery == 0 && (t == nil || !t.differs) {
+	if s.drawn%revisitEvery == 0 && (t == nil || !t.bearsOnEdit) {
 		// To reach a place is not yet to show a difference there.
-		if again := neediest(targets, func(t *target) bool { return t.differs && t.Need != coverage.TableRow }); again != nil {
+		if again := neediest(targets, func(t *target) bool { return t.differs && t.isRevisited() }); again != nil {
 			t = again
 		}
 	}
 	if t == nil {
 		return aim, nil
 	}
-	if aim.Goal = t.Goal; t.subject == c.candidate {
+	aim.Goal = t.Aim()
+	if t.subject == c.candidate {
 		slices.Reverse(aim.Statements)
 	}
 	aim.Gaps = func() ([]float64, error) {
@@ -121,11 +141,21 @@ func (s *searcher) measure(state rows.State, aimed *target) error {
 		return err
 	}
 	var subjects []*subject
+	var measured *pairSearch
 	switch {
-	case aimed != nil && aimed.contest.Found == nil && !aimed.Reached:
-		subjects = []*subject{aimed.subject, aimed.contest.reference, aimed.contest.candidate}
+	case aimed != nil && aimed.pair.Found == nil && !aimed.Reached:
+		measured = aimed.pair
+		subjects = []*subject{aimed.subject, aimed.pair.reference, aimed.pair.candidate}
 	case s.drawn%measureEvery == 1 && len(s.open) == 1 && s.open[0].Found == nil && s.open[0].targets != nil:
+		measured = s.open[0]
 		subjects = []*subject{s.open[0].reference, s.open[0].candidate}
+	default:
+		return nil
+	}
+	if gained, err := s.measureEdits(measured); err != nil {
+		return err
+	} else if gained {
+		s.generator.Keep(state)
 	}
 	for i, one := range subjects {
 		if slices.Index(subjects, one) < i {
@@ -142,53 +172,4 @@ func (s *searcher) measure(state rows.State, aimed *target) error {
 		}
 	}
 	return nil
-}
-
-// Coverage says which goals of a pair's statements the trials reached.
-type Coverage struct {
-	Goals, Reached int
-	// Unreached is a short list, with the places where the statements differ first.
-	Unreached []Unreached
-}
-
-// Unreached is a goal that no trial reached.
-type Unreached struct {
-	// InCandidate says which of the two statements has it, and Differs that the other has nothing like it.
-	InCandidate, Differs bool
-	Line, Column         int
-	// SQL is that piece of the statement, and Need says in words what a state would have to show.
-	SQL, Need string
-}
-
-// Weak reports whether a goal is unreached at a place where the statements differ. C may be nil.
-func (c *Coverage) Weak() bool { return c != nil && len(c.Unreached) > 0 && c.Unreached[0].Differs }
-
-func (s *searcher) coverageOf(c *contest) *Coverage {
-	report := &Coverage{Unreached: []Unreached{}}
-	var unreached []*target
-	listed := map[string]bool{}
-	for _, t := range s.targetsOf(c) {
-		if !t.subject.meter.Measures(t.Goal) || !t.Reached && t.differs && len(unreached) < listedGoals && s.excused(t) {
-			continue
-		}
-		if report.Goals++; t.Reached {
-			report.Reached++
-		} else if !listed[t.Signature] {
-			unreached, listed[t.Signature] = append(unreached, t), true
-		}
-	}
-	unreached = slices.Concat(
-		slices.DeleteFunc(slices.Clone(unreached), func(t *target) bool { return !t.differs }),
-		slices.DeleteFunc(unreached, func(t *target) bool { return t.differs }))
-	for _, t := range unreached[:min(len(unreached), listedGoals)] {
-		u := Unreached{InCandidate: t.subject != c.reference, Differs: t.differs, Need: t.Words()}
-		u.Line, u.Column, u.SQL = t.subject.meter.Place(t.Goal)
-		if piece := []rune(strings.Join(strings.Fields(u.SQL), " ")); len(piece) > longestPiece {
-			u.SQL = string(piece[:longestPiece-1]) + "…"
-		} else {
-			u.SQL = string(piece)
-		}
-		report.Unreached = append(report.Unreached, u)
-	}
-	return report
 }

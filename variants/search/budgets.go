@@ -9,15 +9,15 @@ const (
 	// patience multiplies the budget while hardly any trial has made a reference do anything, or so few fit into it.
 	patience, fewWithRows, fewTrials = 3, 50, 250
 	// Once a pair has a witness, its search goes on for a while if a better one could exist.
-	betterWork, firmerWork = 150, 500
+	betterWork, firmerWork = 120, 350
 	fewestTrials           = 8
 	maxFinds               = 4
 	plainRows, manyRows    = 3, 60
-	// Only so many trials of a pair get the costly ruling on a reference with several answers.
-	maxCarefulTrials, missedChoiceCost = 40, 5
+	// maxMissedChoices is how many finds of a pair are shrunk again after a replay has shown that the reference has other answers.
+	maxMissedChoices = 8
 	// Where both leave the same things open, the candidate's other answers are looked at once in so many trials.
 	othersEvery = 5
-	// confirmations is how many of a candidate's failures to finish are replayed.
+	// confirmations is how many of a candidate's failures to finish are replayed, and how many doubts of the judge are shrunk.
 	confirmations = 3
 	// Ordinary trials are kept from this one on, at this interval, and up to this size.
 	ordinaryAfter, ordinaryEvery, ordinaryRows = 60, 10, 30
@@ -38,6 +38,11 @@ const (
 	tableWork = 300
 	// listedGoals is the length of the list of unreached goals.
 	listedGoals, longestPiece = 8, 120
+
+	// Pairs that are still open then get a round in each other environment that matters, with this share of the budget.
+	keysOffShare, zoneShare, tellingClockShare, edgeClockShare = 0.5, 0.1, 0.125, 0.0625
+	// Up to so many clocks are chosen by so many expressions of the statements, which are followed through aliases to this depth.
+	maxTellingClocks, maxClockTerms, maxAliasDepth = 24, 32, 4
 
 	// graceTime is how long a trial may run on past the deadline of a search.
 	graceTime = time.Second

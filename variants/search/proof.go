@@ -2,10 +2,8 @@ package search
 
 import (
 	"context"
-	"slices"
 
 	"github.com/counterfactual-agent/cf/variants/prove"
-	"github.com/counterfactual-agent/cf/variants/rows"
 )
 
 // Prover returns a prover for the states that a search takes for valid, or nil if the rules turn proofs off.
@@ -13,9 +11,9 @@ func (s Setting) Prover(ctx context.Context) *prove.Prover {
 	if s.Rules.SkipProofs {
 		return nil
 	}
-	return prove.New(prove.Setting{
+	return prove.New(ctx, prove.Setting{
 		Schema: s.DB.Schema, Assumptions: s.Rules.Assumptions, Comparison: s.Rules.Comparison, Tolerance: s.Rules.Tolerance,
-		Untyped: rows.Untyped(ctx, s.DB),
+		Breaches: s.DB,
 	})
 }
 
@@ -35,9 +33,4 @@ func (s Setting) proofTest(ctx context.Context) func(referenceSQL, candidateSQL 
 	return func(referenceSQL, candidateSQL string) bool {
 		return statement(referenceSQL).Matches(statement(candidateSQL))
 	}
-}
-
-// excused reports whether an unreached goal is proved not to matter: no valid state reaches it, or the result is the same either way.
-func (s *searcher) excused(t *target) bool {
-	return slices.ContainsFunc(t.Excuses(t.subject.Syntax()), func(pair [2]string) bool { return s.proves(pair[0], pair[1]) })
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/variants/judge"
@@ -12,19 +13,29 @@ import (
 // Pair names two of a search's statements by their positions.
 type Pair struct{ Reference, Candidate int }
 
+// Depth says how far a search goes for a pair.
+type Depth int
+
+// The depths. A witness is shrunk at each.
+const (
+	// Polished is Thorough, and looks on for a more believable witness, which gets plain values and its novelties.
+	// It is for one pair. To polish a witness that is at hand, give it in Options.First.
+	Polished Depth = iota
+	// Thorough ends at the first witness. Without one, it works longer where it has seen little, and reports its coverage.
+	Thorough
+	// Quick ends at the first witness or with the plain budget. That it found none is no ground for a pass.
+	Quick
+)
+
 // Options tune one search.
 type Options struct {
 	// Effort multiplies the budget of work; 0 means 1.
 	Effort float64
+	Depth  Depth
 	// First are trials to make before any other, from the empty database.
 	First []Trial
-	// FirstWitness ends a pair's search at its first find, which is shrunk but neither polished nor
-	// given its novelties. A search for several pairs always does; polish one with Find and First.
-	FirstWitness bool
-	// Unpolished is FirstWitness for a search that is still as thorough as any, and reports its coverage.
-	Unpolished bool
-	// Unproved says that the prover has tried the pairs already.
-	Unproved bool
+	// ProofTried says that the prover has had the pairs already.
+	ProofTried bool
 	// Share lets a witness settle every other pair that it parts too.
 	Share bool
 	// Firm takes only witnesses on which the reference has one answer, and that relax no format or key.
@@ -35,8 +46,6 @@ type Options struct {
 	// onlyPairs leaves out Result.Unexercised where the pairs are settled without it.
 	onlyPairs bool
 }
-
-func (o Options) polishes() bool { return !o.FirstWitness && !o.Unpolished }
 
 // Novelty is something that a witness needs and today's data never shows.
 type Novelty = rows.Novelty
@@ -65,7 +74,12 @@ type Finding struct {
 	// Trials counts the valid trials on which the two were compared, and WithRows those
 	// on which the reference returned or changed a row.
 	Trials, WithRows int
+	// Telling is WithRows without the results that an aggregate gives of no rows.
+	Telling int
 }
+
+// RanOutOfTime reports whether the deadline ended the pair's search.
+func (f Finding) RanOutOfTime() bool { return f.Failure == errOutOfTime }
 
 // Result is the outcome of a search.
 type Result struct {
@@ -83,10 +97,13 @@ const NotExercised = "not_exercised"
 var errOutOfTime = &sandbox.Failure{Reason: sandbox.ExecutionLimit, Message: "the time budget of the request ran out during the search"}
 
 // Run searches for a witness of each pair. The statements are run once a trial, however many pairs
-// they are in. A pair that is proved to agree is left out, unless Options.First is given. With no pairs it only finds out whether their tables can be given rows.
-// The same arguments always give the same result.
+// they are in. A pair that is proved to agree is left out, unless Options.First is given. With no pairs it only
+// finds out whether the first statement's tables can be given rows. The same arguments always give the same result.
 func Run(ctx context.Context, s Setting, statements []string, pairs []Pair, options Options) (Result, error) {
-	options.FirstWitness = options.FirstWitness || len(pairs) != 1
+	if len(pairs) != 1 {
+		options.Depth = max(options.Depth, Thorough)
+	}
+	options.ProofTried = options.ProofTried || s.Upgraded != nil // A proof about a guide says nothing of its candidate.
 	timed := ctx
 	if !s.Deadline.IsZero() {
 		// The search looks at the clock between trials. This is for a trial that takes too long itself.
@@ -94,7 +111,7 @@ func Run(ctx context.Context, s Setting, statements []string, pairs []Pair, opti
 		timed, cancel = context.WithDeadline(ctx, s.Deadline.Add(graceTime))
 		defer cancel()
 	}
-	result, err := rows.OnEmpty(timed, s.DB, s.Now, func(conn *sandbox.Conn) (Result, error) {
+	result, err := rows.OnEmpty(timed, s.DB, s.Environment(), func(conn *sandbox.Conn) (Result, error) {
 		searcher, err := newSearcher(timed, conn, s, statements, pairs, options)
 		if err != nil {
 			return Result{}, err
@@ -107,26 +124,18 @@ func Run(ctx context.Context, s Setting, statements []string, pairs []Pair, opti
 	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		failure = errOutOfTime
 	}
-	if failure != nil {
-		result, err = Result{Findings: make([]Finding, len(pairs))}, nil
-		for i := range pairs {
-			result.Findings[i].Failure = failure
-		}
+	if failure == nil {
+		return result, err
 	}
-	return result, err
-}
-
-// Report is the outcome of a search for one pair.
-type Report struct {
-	Finding
+	return Result{Findings: slices.Repeat([]Finding{{Failure: failure}}, len(pairs))}, nil
 }
 
 // Find is Run for one pair.
-func Find(ctx context.Context, s Setting, referenceSQL, candidateSQL string, options Options) (Report, error) {
+func Find(ctx context.Context, s Setting, referenceSQL, candidateSQL string, options Options) (Finding, error) {
 	options.onlyPairs = true
 	result, err := Run(ctx, s, []string{referenceSQL, candidateSQL}, []Pair{{0, 1}}, options)
 	if err != nil {
-		return Report{}, err
+		return Finding{}, err
 	}
-	return Report{Finding: result.Findings[0]}, nil
+	return result.Findings[0], nil
 }

@@ -19,11 +19,11 @@ func setting(t *testing.T, script string) search.Setting {
 
 func find(t *testing.T, s search.Setting, reference, candidate string) search.Finding {
 	t.Helper()
-	report, err := search.Find(t.Context(), s, reference, candidate, search.Options{})
+	finding, err := search.Find(t.Context(), s, reference, candidate, search.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.Finding
+	return finding
 }
 
 func TestAWitnessHasItsParametersAndReplays(t *testing.T) {
@@ -44,7 +44,7 @@ func TestOneSearchSettlesEachPairInItsOwnWay(t *testing.T) {
 		"SELECT count(*) FROM sale WHERE length(day || 'x') > 0", "SELECT count(*) FROM sael",
 	}
 	pairs := []search.Pair{{Candidate: 1}, {Candidate: 2}, {Candidate: 3}, {Candidate: 4}}
-	result, err := search.Run(t.Context(), setting(t, fixture.Shop), statements, pairs, search.Options{Share: true})
+	result, err := search.Run(t.Context(), setting(t, fixture.Shop), statements, pairs, search.Options{Depth: search.Thorough, Share: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func TestOneSearchSettlesEachPairInItsOwnWay(t *testing.T) {
 func TestCoveragePutsThePlaceThatDiffersFirst(t *testing.T) {
 	const both = "SELECT id FROM sale WHERE (cents * cents = 3 OR cents > 4)"
 	c := find(t, setting(t, fixture.Shop), both, both+"\nOR cents * cents = 2").Coverage
-	if !c.Weak() || c.Reached >= c.Goals || c.Unreached[0] != (search.Unreached{
+	if c.Reached >= c.Goals || c.Unreached[0] != (search.Unreached{
 		InCandidate: true, Differs: true, Line: 2, Column: 4, SQL: "cents * cents = 2", Need: "a row on which this is true",
 	}) {
 		t.Errorf("got %+v", c)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/judge"
@@ -23,14 +24,21 @@ type searcher struct {
 	generator *rows.Generator
 	judge     *judge.Judge
 	tables    *coverage.Tables
+	analysis  *coverage.Analysis
 	proves    func(referenceSQL, candidateSQL string) bool
 
 	// subjects are the statements that are searched, as the generator numbers them.
 	subjects []*subject
-	// contests has an entry for each pair, and open those that are still searched.
-	contests, open []*contest
-	budget, drawn  int
-	ordinary       []Trial
+	// pairs has an entry for each pair, and open those that are still searched.
+	pairs, open []*pairSearch
+	// budget is the work for a round, and drawn counts its trials.
+	budget, drawn int
+	// environment is that of the round. home is the generator for the setting's own, and the first to be opened.
+	environment value.Environment
+	home        *rows.Generator
+	// rounds counts the generators, so that each has another seed.
+	rounds   int64
+	ordinary []Trial
 }
 
 // subject is one statement of a search.
@@ -44,64 +52,97 @@ type subject struct {
 	// refusal is why it does not compile.
 	refusal *sandbox.Failure
 	meter   *coverage.Meter
+	// edits holds its goals of the need Shows, by their mutants.
+	edits map[string]*coverage.Goal
 }
 
-func newSearcher(ctx context.Context, conn *sandbox.Conn, setting Setting, statements []string, pairs []Pair, options Options) (*searcher, error) {
-	s := &searcher{ctx: ctx, setting: setting, options: options, conn: conn, judge: setting.newJudge(conn, nil, true), proves: setting.proofTest(ctx)}
-	all := make([]*subject, len(statements))
-	for i, sql := range statements {
+func newSearcher(
+	ctx context.Context, conn *sandbox.Conn, setting Setting, texts []string, pairs []Pair, options Options,
+) (*searcher, error) {
+	s := &searcher{
+		ctx: ctx, setting: setting, options: options, conn: conn,
+		judge: setting.newJudge(conn, nil, true), proves: setting.proofTest(ctx),
+	}
+	all := make([]*subject, len(texts))
+	for i, sql := range texts {
 		compiled, err := s.judge.Statement(sql)
-		if all[i] = (&subject{Statement: compiled, sql: sql, position: -1, refusal: sandbox.AsFailure(err)}); err != nil && (all[i].refusal == nil || len(pairs) < 2) {
+		refusal := sandbox.AsFailure(err)
+		if err != nil && (refusal == nil || len(pairs) < 2) {
 			return nil, err
 		}
+		all[i] = &subject{Statement: compiled, sql: sql, position: -1, refusal: refusal}
 	}
 	if !options.onlyPairs && all[0].refusal == nil {
 		s.enter(all[0])
 	}
 	for _, p := range pairs {
-		c := &contest{reference: all[p.Reference], candidate: all[p.Candidate]}
-		c.Failure = cmp.Or(c.reference.refusal, c.candidate.refusal)
-		c.Proved = c.Failure == nil && p.Reference != p.Candidate && len(options.First) == 0 && !options.Unproved && s.proves(c.reference.sql, c.candidate.sql)
-		if s.contests = append(s.contests, c); c.Failure == nil && !c.Proved {
-			s.open = append(s.open, c)
-			s.enter(c.reference, c.candidate)
-		}
+		s.addPair(all[p.Reference], all[p.Candidate])
 	}
 	if len(s.subjects) == 0 {
 		return s, nil
 	}
-	compiled, queries := make([]rows.Statement, len(s.subjects)), make([]*choice.Query, len(s.subjects))
-	for i, one := range s.subjects {
-		compiled[i], queries[i] = rows.Statement{SQL: one.sql, Query: one.Query}, one.Query
-	}
-	var err error
-	if s.generator, err = rows.Open(ctx, conn, setting.config(compiled)); err != nil {
+	if err := s.enterHints(); err != nil {
 		return nil, err
 	}
+	if err := s.begin(round{setting.Environment(), 1}); err != nil {
+		return nil, err
+	}
+	queries := make([]*choice.Query, len(s.subjects))
+	for i, one := range s.subjects {
+		queries[i] = one.Query
+	}
 	s.tables = coverage.NewTables(conn, setting.DB.Schema, queries, s.generator.MustBeEmpty)
-	s.budget = int(baseWork * cmp.Or(options.Effort, 1) * s.generator.Demand())
 	return s, nil
+}
+
+// addPair opens the search of a pair, unless a statement does not compile or the two are proved to agree.
+func (s *searcher) addPair(reference, candidate *subject) {
+	c := &pairSearch{reference: reference, candidate: candidate}
+	s.pairs = append(s.pairs, c)
+	c.Failure = cmp.Or(reference.refusal, candidate.refusal)
+	if c.Failure != nil {
+		return
+	}
+	if reference != candidate && len(s.options.First) == 0 && !s.options.ProofTried {
+		c.Proved = s.proves(reference.sql, candidate.sql)
+	}
+	if !c.Proved {
+		s.open = append(s.open, c)
+		s.enter(reference, candidate)
+	}
+}
+
+// enterHints lets the generator study the conditions that only the new schema has.
+func (s *searcher) enterHints() error {
+	if s.setting.Upgraded == nil {
+		return nil
+	}
+	for _, sql := range s.setting.Upgraded.Hints {
+		compiled, err := s.judge.Statement(sql)
+		if err != nil {
+			return err
+		}
+		s.enter(&subject{Statement: compiled, sql: sql, position: -1})
+	}
+	return nil
 }
 
 func (s *searcher) enter(subjects ...*subject) {
 	for _, one := range subjects {
 		if one.position < 0 {
-			one.position, one.choices, s.subjects = len(s.subjects), one.Choices(), append(s.subjects, one)
+			one.position = len(s.subjects)
+			one.choices = one.Choices()
+			one.edits = map[string]*coverage.Goal{}
+			s.subjects = append(s.subjects, one)
 		}
 	}
 }
 
-// run is the loop of every search.
-func (s *searcher) run() (Result, error) {
-	for _, t := range s.options.First {
-		if slices.ContainsFunc(s.open, func(c *contest) bool { return c.finds == 0 }) {
-			if err := s.try(s.generator.ImportWith(t.Operations, t.Parameters), nil); err != nil {
-				return Result{}, err
-			}
-		}
-	}
-	for s.generator != nil && s.goesOn() {
-		if s.drawn++; s.drawn%progressEvery == 0 && !s.options.FirstWitness {
+// draw is the loop of every search. It makes trials until the round is over.
+func (s *searcher) draw() error {
+	for s.hasWork() {
+		s.drawn++
+		if s.drawn%progressEvery == 0 && s.options.Depth != Quick {
 			verb.Progress(s.ctx, "search", min(s.generator.Work(), s.budget), s.budget)
 		}
 		aim, target := s.nextAim()
@@ -115,13 +156,13 @@ func (s *searcher) run() (Result, error) {
 			err = s.try(s.generator.Next(), target)
 		}
 		if err != nil {
-			return Result{}, err
+			return err
 		}
 		if target != nil {
 			target.spent += max(1, s.generator.Work()-before)
 		}
 	}
-	return s.conclude()
+	return nil
 }
 
 // notWorthATry passes over a large state that could take much of the budget and would show little:
@@ -138,22 +179,28 @@ func (s *searcher) late() bool {
 	return !s.setting.Deadline.IsZero() && time.Now().After(s.setting.Deadline)
 }
 
-// goesOn closes the contests that have had their share, and reports whether another trial is due.
-func (s *searcher) goesOn() bool {
+// hasWork closes the pairs that have had their share, and reports whether another trial is due.
+func (s *searcher) hasWork() bool {
 	work := s.generator.Work()
-	s.open = slices.DeleteFunc(s.open, func(c *contest) bool { return work >= s.allowance(c) && (c.Found != nil || s.drawn >= fewestTrials) })
+	s.open = slices.DeleteFunc(s.open, func(c *pairSearch) bool {
+		return work >= s.allowance(c) && (c.Found != nil || s.drawn >= fewestTrials)
+	})
 	if s.late() {
 		for _, c := range s.open {
 			c.Failure = cmp.Or(c.Failure, errOutOfTime)
 		}
 		return false
 	}
-	return len(s.open) > 0 || len(s.ordinary) < s.options.Ordinary && work < s.budget ||
-		len(s.tables.Empty()) > 0 && work < tableWork && (!s.options.onlyPairs || s.contests[0].Found == nil)
+	if s.generator != s.home {
+		return len(s.open) > 0
+	}
+	owesOrdinary := len(s.ordinary) < s.options.Ordinary && work < s.budget
+	owesRows := len(s.tables.Empty()) > 0 && work < tableWork && (!s.options.onlyPairs || s.pairs[0].Found == nil)
+	return len(s.open) > 0 || owesOrdinary || owesRows
 }
 
-// allowance returns the amount of work at which a contest ends.
-func (s *searcher) allowance(c *contest) int {
+// allowance returns the amount of work at which a pair's search ends.
+func (s *searcher) allowance(c *pairSearch) int {
 	switch {
 	case c.Found != nil:
 		return c.until
@@ -161,10 +208,17 @@ func (s *searcher) allowance(c *contest) int {
 		return 0
 	case c.reference.Statement == c.candidate.Statement:
 		return min(s.budget, betterWork) // They cannot differ; this only shows whether they do anything.
-	case !s.options.FirstWitness && (c.telling < fewWithRows || c.Trials < int(fewTrials*min(1, cmp.Or(s.options.Effort, 1))) || c.owesWork()):
+	case s.generator != s.home:
+		return s.budget
+	case s.options.Depth != Quick && s.hasSeenLittle(c):
 		return patience * s.budget
 	}
 	return s.budget
+}
+
+func (s *searcher) hasSeenLittle(c *pairSearch) bool {
+	enoughTrials := int(fewTrials * min(1, cmp.Or(s.options.Effort, 1)))
+	return c.Telling < fewWithRows || c.Trials < enoughTrials || c.owesWork()
 }
 
 // try makes one trial, rules on every open pair, and follows up what that shows. Target may be nil.
@@ -172,7 +226,7 @@ func (s *searcher) try(state rows.State, target *target) error {
 	if s.options.Firm && state.Relaxed() {
 		return nil
 	}
-	var leads []lead
+	var suspects []suspect
 	var ordinary bool
 	_, err := s.generator.Try(state, s.fresh(func() (bool, error) {
 		for _, c := range s.open {
@@ -181,20 +235,20 @@ func (s *searcher) try(state rows.State, target *target) error {
 				return false, err
 			}
 			if l != nil {
-				leads = append(leads, *l)
+				suspects = append(suspects, *l)
 			}
 		}
 		if s.wantsOrdinary(state) {
 			result, err := s.subjects[0].Observe()
 			ordinary = err == nil && result.Acts()
 		}
-		if len(leads) > 0 && s.options.onlyPairs {
+		if len(suspects) > 0 && s.options.onlyPairs {
 			return true, nil
 		}
 		return true, s.measure(state, target)
 	}))
-	for i := 0; err == nil && i < len(leads); i++ {
-		err = s.follow(leads[i], state)
+	for i := 0; err == nil && i < len(suspects); i++ {
+		err = s.follow(suspects[i], state)
 	}
 	if ordinary && err == nil {
 		err = s.keepOrdinary(state)
@@ -211,7 +265,8 @@ func (s *searcher) fresh(test rows.Test) rows.Test {
 }
 
 func (s *searcher) wantsOrdinary(state rows.State) bool {
-	return len(s.ordinary) < s.options.Ordinary && s.drawn >= ordinaryAfter+ordinaryEvery*len(s.ordinary) && state.Len() > 0 && state.Len() <= ordinaryRows
+	isDue := len(s.ordinary) < s.options.Ordinary && s.drawn >= ordinaryAfter+ordinaryEvery*len(s.ordinary)
+	return isDue && s.generator == s.home && state.Len() > 0 && state.Len() <= ordinaryRows
 }
 
 // keepOrdinary keeps a trial if a replay from scratch finds it valid.
@@ -225,6 +280,7 @@ func (s *searcher) keepOrdinary(state rows.State) error {
 		valid, err = replay(s.ctx, s.setting, t, func(*sandbox.Conn, *judge.Judge) (bool, error) { return true, nil })
 	}
 	if valid {
+		t.Environment = value.Environment{}
 		s.ordinary = append(s.ordinary, t.only(s.subjects[0].sql))
 	}
 	return unlessRefusal(err)
@@ -232,5 +288,5 @@ func (s *searcher) keepOrdinary(state rows.State) error {
 
 func (s *searcher) trial(state rows.State, fillUnread bool) (Trial, error) {
 	operations, err := s.generator.Operations(state, fillUnread)
-	return Trial{Operations: operations, Parameters: s.generator.Parameters(state)}, err
+	return Trial{Operations: operations, Parameters: s.generator.Parameters(state), Environment: s.environment}, err
 }

@@ -15,13 +15,16 @@ import (
 	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/operation"
 	"github.com/counterfactual-agent/cf/variants/rows"
+	"github.com/counterfactual-agent/cf/variants/upgrade"
 )
 
 // Setting is everything besides the queries that decides a comparison.
 type Setting struct {
 	DB    *snapshot.Database
 	Rules snapshot.Rules
-	Now   time.Time
+	Roles judge.Roles
+	// Now is the clock from which the search starts, unless the rules pin another.
+	Now time.Time
 	// Memo is nil where no state may be written.
 	Memo rows.Memo
 	// TimeLimit, if not 0, takes the place of a query's time budget.
@@ -30,12 +33,22 @@ type Setting struct {
 	Deadline time.Time
 	// Indexed, if not nil, takes the place of the snapshot. It holds the same rows.
 	Indexed *sandbox.Image
+	// Upgraded, if not nil, is a candidate that runs after a migration of each invented state. Its guide stands for it.
+	Upgraded *upgrade.Candidate
+
+	// distrustsFormats is passed on to the generator.
+	distrustsFormats bool
 }
 
-// Trial is a state, as the operations that make it, and a value for each parameter.
+// Environment returns the one in which statements run unless a trial has another.
+func (s Setting) Environment() value.Environment { return s.Rules.Environment(s.Now) }
+
+// Trial is a state, as the operations that make it, a value for each parameter, and an environment.
 type Trial struct {
 	Operations []operation.Operation
 	Parameters value.Parameters
+	// Environment holds the parts that the trial depends on. The others are the setting's.
+	Environment value.Environment
 }
 
 // only returns the trial with values for just the parameters of some statements.
@@ -59,7 +72,10 @@ func (s Setting) newJudge(conn *sandbox.Conn, parameters value.Parameters, small
 		conn.LimitTime(s.TimeLimit)
 	}
 	j := judge.New(conn, s.DB.Schema, s.Rules)
-	j.Small = small
+	j.Small, j.Roles = small, s.Roles
+	if s.Upgraded != nil {
+		j.Across(s.Upgraded)
+	}
 	j.Begin(parameters)
 	return j
 }
@@ -82,12 +98,19 @@ func Replay(ctx context.Context, s Setting, t Trial, referenceSQL, candidateSQL 
 }
 
 func replay[T any](ctx context.Context, s Setting, t Trial, work func(*sandbox.Conn, *judge.Judge) (T, error)) (T, error) {
-	return rows.OnEmpty(ctx, s.DB, s.Now, func(conn *sandbox.Conn) (T, error) {
-		if _, err := operation.Apply(conn, s.DB.Schema, t.Operations, s.Rules.Assumptions); err != nil {
+	return rows.OnEmpty(ctx, s.DB, t.Environment.Or(s.Environment()), func(conn *sandbox.Conn) (T, error) {
+		if _, err := operation.Apply(conn, s.DB.Schema, t.Operations, s.Rules.Assumptions, operation.BrokenIn(ctx, s.DB)); err != nil {
 			var zero T
 			return zero, err
 		}
-		return work(conn, s.newJudge(conn, t.Parameters, true))
+		// A witness shows what the statements do under the plans that its reader will get.
+		if err := conn.Exec("PRAGMA automatic_index = ON"); err != nil {
+			var zero T
+			return zero, err
+		}
+		j := s.newJudge(conn, t.Parameters, true)
+		j.AutomaticIndexes = true
+		return work(conn, j)
 	})
 }
 
@@ -99,6 +122,7 @@ func OnSnapshot[T any](ctx context.Context, s Setting, work func(*judge.Judge) (
 
 // OnCase calls work with a judge for a case whose operations are known to keep the assumptions.
 func OnCase[T any](ctx context.Context, s Setting, base operation.Base, t Trial, work func(*judge.Judge) (T, error)) (T, error) {
+	s.Rules.Pinned = t.Environment.Or(s.Rules.Pinned)
 	return Enter(ctx, s, base, t.Operations, nil, func(conn *sandbox.Conn, _ operation.Effect) (T, error) {
 		return work(s.newJudge(conn, t.Parameters, false))
 	})
@@ -109,16 +133,18 @@ func Enter[T any](ctx context.Context, s Setting, base operation.Base, operation
 	work func(*sandbox.Conn, operation.Effect) (T, error),
 ) (none T, err error) {
 	image := cmp.Or(s.Indexed, s.DB.Image)
+	var broken *operation.BrokenKeys
 	if base == operation.Empty {
+		broken = operation.BrokenIn(ctx, s.DB)
 		if image, err = s.DB.Empty(ctx); err != nil {
 			return none, err
 		}
 	}
-	options := sandbox.Options{Limits: s.DB.Limits, Now: s.Now, Synthetic: base == operation.Empty}
+	options := sandbox.Options{Limits: s.DB.Limits, Environment: s.Environment(), Synthetic: base == operation.Empty}
 	return sandbox.Run(ctx, image, options, func(conn *sandbox.Conn) (none T, err error) {
 		var effect operation.Effect
 		if len(operations)+len(assumptions) > 0 {
-			if effect, err = operation.Apply(conn, s.DB.Schema, operations, assumptions); err != nil {
+			if effect, err = operation.Apply(conn, s.DB.Schema, operations, assumptions, broken); err != nil {
 				return none, err
 			}
 		}
@@ -133,7 +159,7 @@ func Arguments(ctx context.Context, s Setting, given value.Parameters, statement
 	if !slices.ContainsFunc(statements, func(sql string) bool { return slices.ContainsFunc(syntax.Placeholders(sql), missing) }) {
 		return []value.Parameters{given}, nil
 	}
-	return rows.OnEmpty(ctx, s.DB, s.Now, func(conn *sandbox.Conn) ([]value.Parameters, error) {
+	return rows.OnEmpty(ctx, s.DB, s.Environment(), func(conn *sandbox.Conn) ([]value.Parameters, error) {
 		var compiled []rows.Statement
 		j := s.newJudge(conn, nil, true)
 		for _, sql := range statements {
@@ -158,6 +184,6 @@ func Arguments(ctx context.Context, s Setting, given value.Parameters, statement
 func (s Setting) config(statements []rows.Statement) rows.Config {
 	return rows.Config{
 		DB: s.DB, Assumptions: s.Rules.Assumptions, Parameters: s.Rules.Parameters,
-		Now: s.Now, Seed: s.Rules.Seed, Memo: s.Memo, Statements: statements,
+		Now: s.Environment().Now, Seed: s.Rules.Seed, Memo: s.Memo, Statements: statements, DistrustsFormats: s.distrustsFormats,
 	}
 }

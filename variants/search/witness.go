@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
@@ -12,67 +14,103 @@ import (
 )
 
 // follow turns a difference into a witness, and a candidate that did not finish into a failure.
-func (s *searcher) follow(l lead, state rows.State) error {
+func (s *searcher) follow(l suspect, state rows.State) error {
 	switch {
-	case l.Found != nil && s.options.FirstWitness:
+	case l.Found != nil && s.options.Depth != Polished:
 		return nil // Another pair's witness has settled it meanwhile.
+	case l.ruling.CannotTell():
+		return s.settleDoubt(l, state)
 	case l.ruling.Outcome == judge.Unfinished:
-		return s.confirmFailure(l.contest, state)
+		return s.confirmFailure(l.pairSearch, state)
 	}
-	found, err := s.reduce(l.contest, state, s.differs(l.contest, l.quick, !l.ruling.Open))
-	if found == nil && err == nil && l.quick && l.careful < maxCarefulTrials && !s.options.Firm {
-		l.careful += missedChoiceCost // The quick test missed an open choice.
+	found, err := s.reduce(l.pairSearch, state, s.differs(l.pairSearch, l.quick, l.ruling))
+	if found == nil && err == nil && l.quick && l.missed < maxMissedChoices && !s.options.Firm {
+		l.missed++ // The quick test missed an open choice.
+		careful := s.differs(l.pairSearch, false, judge.Ruling{Open: true, Overlaps: true})
 		var holds bool
-		if holds, err = s.generator.Try(state, s.differs(l.contest, false, false)); holds {
-			found, err = s.reduce(l.contest, state, s.differs(l.contest, false, false))
+		if holds, err = s.generator.Try(state, careful); holds {
+			found, err = s.reduce(l.pairSearch, state, careful)
 		}
 	}
 	if found == nil || err != nil {
 		return err
 	}
-	s.keep(l.contest, found)
+	s.keep(l.pairSearch, found)
 	return s.share(found)
 }
 
-// differs returns the test that keeps a find while it shrinks. A firm find does not rest on any open choice.
-func (s *searcher) differs(c *contest, quick, firm bool) rows.Test {
+// settleDoubt shrinks a state on which the judge could not tell. That ends in a witness, or else the pair is no pass.
+func (s *searcher) settleDoubt(l suspect, state rows.State) error {
+	found, err := s.reduce(l.pairSearch, state, s.fresh(func() (bool, error) {
+		if s.late() {
+			return false, nil
+		}
+		ruling, err := s.compare(l.pairSearch, false)
+		return ruling.Outcome == judge.Different || ruling.CannotTell(), err
+	}))
+	if found == nil || err != nil {
+		doubt := l.ruling.Failure
+		l.Failure = cmp.Or(l.Failure, &sandbox.Failure{Reason: doubt.Reason, Message: "on a generated state, " + doubt.Message})
+		return err
+	}
+	s.keep(l.pairSearch, found)
+	return s.share(found)
+}
+
+// differs returns the test that keeps a find while it shrinks. It must not come to rest on open choices more than its first ruling did.
+func (s *searcher) differs(c *pairSearch, quick bool, first judge.Ruling) rows.Test {
 	return s.fresh(func() (bool, error) {
 		if s.late() {
 			return false, nil // The find stays as large as it is.
 		}
+		s.judge.SkipOthers = !first.Open
+		defer func() { s.judge.SkipOthers = false }()
 		ruling, err := s.compare(c, quick)
-		return ruling.Outcome == judge.Different && (!firm || !ruling.Open), err
+		return ruling.Outcome == judge.Different && (first.Open || !ruling.Open) && (first.Overlaps || !ruling.Overlaps), err
 	})
 }
 
+// mayYieldTo reports whether another difference could make a better witness.
+func (f *Found) mayYieldTo(other judge.Ruling, state rows.State) bool {
+	if state.Relaxed() && !f.relaxed {
+		return false
+	}
+	return !other.Open || f.Ruling.Overlaps && !other.Overlaps
+}
+
 // reduce shrinks a find and replays it. It returns nil if the replay does not bear it out.
-func (s *searcher) reduce(c *contest, state rows.State, test rows.Test) (_ *Found, err error) {
-	found := &Found{Novelties: []Novelty{}}
-	if !s.options.polishes() {
+func (s *searcher) reduce(c *pairSearch, state rows.State, test rows.Test) (_ *Found, err error) {
+	novelties := []Novelty{}
+	if s.options.Depth != Polished {
 		state, err = s.generator.Shrink(state, test)
 	} else {
-		state, found.Novelties, err = s.generator.Polish(state, test)
+		state, novelties, err = s.generator.Polish(state, test)
 	}
-	found.relaxed = state.Relaxed()
-	if allowed, broken := s.generator.Allows(s.generator.Parameters(state)); !allowed && err == nil {
-		return nil, broken
+	if err != nil {
+		return nil, err
 	}
-	for _, fillUnread := range slices.Compact([]bool{s.options.polishes(), false}) {
-		if err == nil {
-			found.Trial, err = s.trial(state, fillUnread)
-		}
+	if allowed, err := s.generator.Allows(s.generator.Parameters(state)); !allowed {
+		return nil, err
+	}
+	for _, fillUnread := range slices.Compact([]bool{s.options.Depth == Polished, false}) {
+		t, err := s.trial(state, fillUnread)
 		if err != nil {
-			break
+			return nil, err
 		}
-		found.Ruling, err = Replay(s.ctx, s.setting, found.Trial, c.reference.sql, c.candidate.sql)
-		if refusal, refused := errors.AsType[*verb.Error](err); refused && !fillUnread {
+		found, err := Confirm(s.ctx, s.setting, t, c.reference.sql, c.candidate.sql)
+		if found != nil {
+			found.Novelties, found.relaxed = novelties, state.Relaxed()
+			return found, nil
+		}
+		refusal, refused := errors.AsType[*verb.Error](err)
+		if err != nil && !refused {
+			return nil, err
+		}
+		if refused && !fillUnread {
 			c.refusal = refusal
 		}
-		if err = unlessRefusal(err); found.Ruling.Outcome == judge.Different {
-			return found, err
-		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 // flaws ranks witnesses: the fewer, the more a person will believe one.
@@ -83,8 +121,14 @@ func (f *Found) flaws() []int {
 		}
 		return 0
 	}
-	return []int{count(f.relaxed), count(f.Ruling.Possible), count(f.Ruling.Open), count(f.updates()), f.nullParameters(), len(f.Novelties), count(len(f.Operations) == 0 && f.Parameters == nil), len(f.Operations)}
+	return []int{
+		count(f.relaxed), count(f.Ruling.Overlaps), count(f.Ruling.Possible), count(f.Ruling.Open), count(f.updates()),
+		f.nullParameters(), len(f.Novelties), count(f.isBare()), len(f.Operations),
+	}
 }
+
+// isBare reports whether a witness has neither rows nor parameters, and so gives a reader nothing to go by.
+func (f *Found) isBare() bool { return len(f.Operations) == 0 && f.Parameters == nil }
 
 func (f *Found) updates() bool {
 	return slices.ContainsFunc(f.Operations, func(o operation.Operation) bool { return o.Kind == operation.Update })
@@ -101,7 +145,7 @@ func (f *Found) nullParameters() int {
 }
 
 // keep takes the better of two witnesses and decides how much longer to look.
-func (s *searcher) keep(c *contest, found *Found) {
+func (s *searcher) keep(c *pairSearch, found *Found) {
 	if c.Found == nil {
 		c.until = s.budget
 	}
@@ -109,12 +153,14 @@ func (s *searcher) keep(c *contest, found *Found) {
 		c.Found = found
 	}
 	best := c.Found
-	switch c.finds++; {
-	case !s.options.polishes(), c.finds == maxFinds, len(best.Operations) > manyRows:
+	c.finds++
+	switch {
+	case s.options.Depth != Polished, c.finds == maxFinds, len(best.Operations) > manyRows:
 		c.until = 0
+	case best.Ruling.Overlaps: // The whole budget is left to find one on which no choice makes them agree.
 	case best.relaxed || best.Ruling.Open || best.updates():
 		c.until = min(c.until, s.generator.Work()+firmerWork)
-	case best.nullParameters() > 0 || len(best.Novelties) > 0 || len(best.Operations) > plainRows || len(best.Operations) == 0 && best.Parameters == nil:
+	case best.nullParameters() > 0 || len(best.Novelties) > 0 || len(best.Operations) > plainRows || best.isBare():
 		s.generator.Avoid(found.Novelties)
 		c.until = min(c.until, s.generator.Work()+betterWork)
 	default:
@@ -124,20 +170,23 @@ func (s *searcher) keep(c *contest, found *Found) {
 
 // share gives a witness to every other pair that it parts.
 func (s *searcher) share(found *Found) error {
-	waiting := slices.DeleteFunc(slices.Clone(s.open), func(c *contest) bool { return c.Found != nil })
+	waiting := slices.DeleteFunc(slices.Clone(s.open), func(c *pairSearch) bool { return c.Found != nil })
 	if !s.options.Share || len(waiting) == 0 {
 		return nil
 	}
-	rulings, err := OnWitness(s.ctx, s.setting, found.Trial, func(j *judge.Judge) (rulings []judge.Ruling, err error) {
-		rulings = make([]judge.Ruling, len(waiting))
+	rulings, err := OnWitness(s.ctx, s.setting, found.Trial, func(j *judge.Judge) (rulings []replayed, err error) {
+		rulings = make([]replayed, len(waiting))
 		for i := 0; i < len(waiting) && err == nil; i++ {
-			rulings[i], err = j.Compare(waiting[i].reference.sql, waiting[i].candidate.sql)
+			rulings[i].Ruling, err = j.Compare(waiting[i].reference.sql, waiting[i].candidate.sql)
+			rulings[i].needs = needsOf(j.Conn(), found.Environment.Or(s.setting.Environment()), rulings[i].Ruling)
 		}
 		return rulings, err
 	})
 	for i, ruling := range rulings {
 		if ruling.Outcome == judge.Different {
-			s.keep(waiting[i], &Found{Trial: found.Trial, Ruling: ruling, Novelties: []Novelty{}, Shared: true, relaxed: found.relaxed})
+			t := found.Trial
+			t.Environment = ruling.needs
+			s.keep(waiting[i], &Found{Trial: t, Ruling: ruling.Ruling, Novelties: []Novelty{}, Shared: true, relaxed: found.relaxed})
 		}
 	}
 	if sandbox.AsFailure(err) != nil {
@@ -147,7 +196,7 @@ func (s *searcher) share(found *Found) error {
 }
 
 // confirmFailure keeps a valid state on which the reference finishes and the candidate does not.
-func (s *searcher) confirmFailure(c *contest, state rows.State) error {
+func (s *searcher) confirmFailure(c *pairSearch, state rows.State) error {
 	t, err := s.trial(state, false)
 	if err != nil {
 		return err
@@ -156,13 +205,16 @@ func (s *searcher) confirmFailure(c *contest, state rows.State) error {
 		return err
 	}
 	// Where the reference needs many steps too, the state is too large for both.
-	own, err := OnWitness(s.ctx, s.setting, t, func(j *judge.Judge) (judge.Ruling, error) { return j.Compare(c.reference.sql, c.reference.sql) })
+	own, err := OnWitness(s.ctx, s.setting, t, func(j *judge.Judge) (judge.Ruling, error) {
+		return j.Compare(c.reference.sql, c.reference.sql)
+	})
 	if err != nil || own.Failure != nil {
 		return unlessRefusal(err)
 	}
 	ruling, err := Replay(s.ctx, s.setting, t, c.candidate.sql, c.candidate.sql)
 	if err == nil && ruling.Candidate == nil {
-		c.Failure = &sandbox.Failure{Reason: ruling.Failure.Reason, Message: "on a valid state that the reference handles: " + ruling.Failure.Message}
+		message := fmt.Sprintf("on a valid state that %s handles: %s", s.setting.Roles.Reference(), ruling.Failure.Message)
+		c.Failure = &sandbox.Failure{Reason: ruling.Failure.Reason, Message: message}
 	}
 	return unlessRefusal(err)
 }

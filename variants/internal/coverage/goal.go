@@ -34,6 +34,11 @@ const (
 	TwoInGroup
 	// LimitCuts is more rows of Core than its LIMIT keeps.
 	LimitCuts
+	// Shows is a state on which an edit in Core shows in the outcome: Mutant does something else there.
+	// The edit is of Expr or, without one, of a sort key or of what a write does about a conflict.
+	Shows
+	// ManyRows is more rows than any trial has. It is never measured.
+	ManyRows
 )
 
 // Goal is something that a state can show of a statement.
@@ -50,7 +55,12 @@ type Goal struct {
 	// Signature is equal for goals of two statements that are written alike, aliases aside,
 	// together with all that they govern, such as the arm behind a WHEN.
 	Signature string
-	Reached   bool
+	// Downstream is equal where the rows that the goal lets through are then combined alike. A condition that two statements
+	// share still matters to an edit of max() into min(), which shows only on the rows that it lets through.
+	Downstream uint64
+	// Mutant is the statement with something else in the place of the edit.
+	Mutant  string
+	Reached bool
 }
 
 // Words says what a state would have to show.
@@ -72,6 +82,10 @@ func (g *Goal) Words() string {
 		return "a row with a partner in this join"
 	case NoPartner:
 		return "a row with no partner in this join"
+	case Shows:
+		return "an outcome that depends on this"
+	case ManyRows:
+		return "enough rows for this to matter"
 	case TwoInGroup:
 		return "a group of two rows"
 	}

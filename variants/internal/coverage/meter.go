@@ -2,11 +2,13 @@ package coverage
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Meter measures the goals of one statement on the connection that compiled it.
@@ -29,17 +31,19 @@ func NewMeter(conn *sandbox.Conn, statement *choice.Query, tables *Tables) *Mete
 	m := &Meter{conn: conn, statement: statement}
 	for _, use := range tables.usedBy(statement) {
 		g := &Goal{Need: TableRow, Table: use.table, Span: use.Span, Signature: use.table.Name, Reached: tables.filled[use.table]}
-		m.Goals, tables.goals = append(m.Goals, g), append(tables.goals, g)
+		m.Goals = append(m.Goals, g)
+		tables.goals = append(tables.goals, g)
 	}
 	if q := statement.Syntax(); q != nil {
 		m.prober = newProber(q)
-		m.Goals, m.unreached = append(m.Goals, m.prober.goals...), len(m.prober.goals)
+		m.Goals = append(m.Goals, m.prober.goals...)
+		m.unreached = len(m.prober.goals)
 	}
 	return m
 }
 
-// Measures is false for a goal that cannot be measured, because SQLite refused the probe.
-func (m *Meter) Measures(g *Goal) bool { return g.Need == TableRow || m.prober != nil }
+// Works is false if only the tables' goals can be measured: the parser could not read the statement, or SQLite refused its probe.
+func (m *Meter) Works() bool { return m.prober != nil }
 
 // Measure runs the probe on the current trial, and reports whether that reached a new goal.
 // A probe that does not finish still counts as far as it got.
@@ -49,20 +53,16 @@ func (m *Meter) Measure() (bool, error) {
 		return false, nil
 	}
 	m.conn.Define(report, m.record) // The meters of one connection take turns with the name.
-	var err error
 	if m.probe == nil {
-		if m.probe, err = sandbox.Unoptimized(m.conn, func() (*sandbox.Stmt, error) { return m.statement.Prepare(m.prober.sql()) }); sandbox.AsFailure(err) != nil {
+		probe, err := sandbox.Unoptimized(m.conn, func() (*sandbox.Stmt, error) { return m.statement.Prepare(m.prober.sql()) })
+		if err != nil {
 			m.prober = nil
-			return false, nil
+			return false, sandbox.UnlessFailure(err)
 		}
+		m.probe = probe
 	}
-	if err == nil {
-		_, err = m.probe.Query()
-	}
-	if sandbox.AsFailure(err) != nil {
-		err = nil
-	}
-	return m.unreached < before, err
+	_, err := m.probe.Query()
+	return m.unreached < before, sandbox.UnlessFailure(err)
 }
 
 // Gaps measures the current trial, and returns how far apart the two sides of a goal's comparison
@@ -75,12 +75,12 @@ func (m *Meter) Gaps(g *Goal) ([]float64, error) {
 }
 
 // record is the function that the probe calls.
-func (m *Meter) record(arguments []sandbox.Value) string {
+func (m *Meter) record(arguments []value.Value) string {
 	const perBoundary, mostGaps = 3, 256
 	s, outcome := m.prober.sites[arguments[0].Int()], arguments[1]
 	for i, g := range s.boundaries {
 		sides := arguments[2+perBoundary*i:]
-		if sides[0].Int() != 0 {
+		if sides[0].Int() != 0 || opens(sides[1], sides[2]) || opens(sides[2], sides[1]) {
 			m.reach(g)
 		}
 		if w := m.watched; w != nil && (w == g || i == 0 && (w == s.whenTrue || w == s.whenFalse)) && len(m.gaps) < mostGaps {
@@ -98,6 +98,18 @@ func (m *Meter) record(arguments []sandbox.Value) string {
 	}
 	m.reach(s.whenTrue)
 	return "1"
+}
+
+// opens reports whether a time is the first of a period, as '2021-03-01 00:00:00' is of '2021-03'.
+// The two are never equal as texts, so that is as near to their boundary as a state can come.
+func opens(moment, period value.Value) bool {
+	const first, shortest = "0000-01-01 00:00:00.000000", len("2006")
+	if moment.Kind() != value.KindText || period.Kind() != value.KindText || period.Size() < shortest || period.Size() >= len(first) {
+		return false
+	}
+	rest, found := strings.CutPrefix(strings.Replace(moment.String(), "T", " ", 1), period.String())
+	rest = strings.TrimSuffix(strings.TrimSuffix(rest, "Z"), "+00:00")
+	return found && rest != "" && strings.HasPrefix(first[period.Size():], rest)
 }
 
 func (m *Meter) reach(g *Goal) {
@@ -118,7 +130,7 @@ func (m *Meter) Place(g *Goal) (line, column int, sql string) {
 }
 
 // Gap returns a minus b for two numbers, or in days for two times.
-func Gap(a, b sandbox.Value) (float64, bool) {
+func Gap(a, b value.Value) (float64, bool) {
 	if a.IsNumber() && b.IsNumber() {
 		return a.Float() - b.Float(), true
 	}
@@ -128,9 +140,9 @@ func Gap(a, b sandbox.Value) (float64, bool) {
 }
 
 // magnitude reads a number, perhaps stored as text, or a time as days.
-func magnitude(v sandbox.Value) (float64, bool) {
+func magnitude(v value.Value) (float64, bool) {
 	const secondsPerDay = 24 * 60 * 60
-	if v.Kind() != sandbox.KindText {
+	if v.Kind() != value.KindText {
 		return v.Float(), v.IsNumber()
 	}
 	text := v.String()

@@ -8,6 +8,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/internal/fixture"
 )
@@ -16,8 +17,8 @@ import (
 func unreached(t *testing.T, sql string) []string {
 	t.Helper()
 	db := fixture.Open(t, fixture.Shop+"CREATE TABLE refund (sale INT)")
-	list, err := sandbox.Run(t.Context(), db.Image, sandbox.Options{Limits: db.Limits, Now: fixture.Now}, func(conn *sandbox.Conn) (list []string, _ error) {
-		q, err := choice.CompileWith(conn, sql, db.Schema, choice.Options{Writes: true})
+	list, err := sandbox.Run(t.Context(), db.Image, sandbox.Options{Limits: db.Limits, Environment: value.Environment{Now: fixture.Now}}, func(conn *sandbox.Conn) (list []string, _ error) {
+		q, err := choice.Compile(conn, sql, db.Schema, choice.Options{Writes: true})
 		if err != nil {
 			return nil, err
 		}

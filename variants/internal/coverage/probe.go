@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // report is the function that a probe calls: cf_goal(site, condition, then perhaps for each
-// boundary whether its sides are equal, and the two sides). It returns '1', '0' or, for NULL, ”.
+// boundary whether its sides are equal, and the two sides). It returns the text 1 or 0, or an empty one for NULL.
 const report = "cf_goal"
 
 // site is one call of report, and the goals that its arguments decide. Any may be nil.
@@ -54,11 +55,18 @@ func newProber(q *syntax.Query) *prober {
 		if seen[e.Span] || !live[e.Core.Select] || !isEvaluated(e) {
 			continue
 		}
-		if seen[e.Span] = true; IsCondition(e) {
+		seen[e.Span] = true
+		if facts.IsCondition(e) {
 			p.probeCondition(e)
 		}
 		if e.Kind == syntax.Case && e.Op == "OF" {
 			p.probeArms(e)
+		}
+	}
+	after := newDownstream(q)
+	for _, g := range p.goals {
+		if letsRowsThrough(g) {
+			g.Downstream = after.of(g.Core)
 		}
 	}
 	return p
@@ -86,7 +94,8 @@ func (p *prober) probeCore(c *syntax.Core) {
 		p.probeLimit(c)
 	}
 	if len(c.GroupBy) > 0 && !groupsByKey(c) {
-		g := p.goal(Goal{Need: TwoInGroup, Core: c, Span: syntax.Span{Pos: c.GroupBy[0].Outer.Pos, End: c.GroupBy[len(c.GroupBy)-1].Outer.End}}, c.Span)
+		keys := syntax.Span{Pos: c.GroupBy[0].Outer.Pos, End: c.GroupBy[len(c.GroupBy)-1].Outer.End}
+		g := p.goal(Goal{Need: TwoInGroup, Core: c, Span: keys}, c.Span)
 		p.addTerms("HAVING", c, c.Having, c.HavingEnd, p.marker(site{whenTrue: g}, "count(*) > 1"), "1")
 	}
 	if !filtersRows(c) {
@@ -107,7 +116,8 @@ func (p *prober) probeCore(c *syntax.Core) {
 	}
 	// SQLite tests a correlated subquery last, and only once it has a row of every source that is named.
 	g := p.goal(Goal{Need: Row, Core: c, Span: c.Span}, governed...)
-	p.addTerms("WHERE", c, c.Where, c.FromEnd, strings.Join(first, " AND "), "(SELECT "+p.marker(site{whenTrue: g}, strings.Join(columns, ", "))+")")
+	last := "(SELECT " + p.marker(site{whenTrue: g}, strings.Join(columns, ", ")) + ")"
+	p.addTerms("WHERE", c, c.Where, c.FromEnd, strings.Join(first, " AND "), last)
 }
 
 // addTerms puts terms before and after those of a clause, which it adds at end if there is none.
@@ -156,17 +166,18 @@ func (p *prober) probeJoin(s *syntax.Source) []string {
 
 // probeLimit counts the rows in a last sort term.
 func (p *prober) probeLimit(c *syntax.Core) {
-	s, lead, end := c.Select, " ORDER BY ", c.End
-	sorting := syntax.Span{Pos: end, End: end}
+	s, lead := c.Select, " ORDER BY "
+	sorting := syntax.Span{Pos: c.End, End: c.End}
 	if n := len(s.OrderBy); n > 0 {
-		lead, end, sorting.End = ", ", s.OrderBy[n-1].End, s.OrderBy[n-1].End
+		lead, sorting.End = ", ", s.OrderBy[n-1].End
 	}
 	kept := p.Text(s.Limit.Count.Outer)
 	if s.Limit.Offset != nil {
 		kept = "(" + kept + ") + (" + p.Text(s.Limit.Offset.Outer) + ")"
 	}
 	g := p.goal(Goal{Need: LimitCuts, Core: c, Span: s.Limit.Span}, sorting)
-	p.wraps = append(p.wraps, wrap{syntax.Span{Pos: s.Pos, End: end}, "", lead + p.marker(site{whenTrue: g}, "count(*) OVER () > 0 + ("+kept+")") + " "})
+	counting := p.marker(site{whenTrue: g}, "count(*) OVER () > 0 + ("+kept+")")
+	p.wraps = append(p.wraps, wrap{syntax.Span{Pos: s.Pos, End: sorting.End}, "", lead + counting + " "})
 }
 
 func (p *prober) probeCondition(e *syntax.Expr) {
@@ -200,17 +211,18 @@ func (p *prober) probeCondition(e *syntax.Expr) {
 func (p *prober) probeArms(e *syntax.Expr) {
 	for i := 1; i+1 < len(e.Args) && !isConstant(e.Args[0]); i += 2 {
 		when, then := e.Args[i], e.Args[i+1]
-		g := p.goal(Goal{Need: Arm, Core: e.Core, Expr: e, Sides: [2]*syntax.Expr{e.Args[0], when}, Span: syntax.Span{Pos: when.Outer.Pos, End: then.Outer.End}}, e.Args[0].Span)
+		arm := syntax.Span{Pos: when.Outer.Pos, End: then.Outer.End}
+		g := p.goal(Goal{Need: Arm, Core: e.Core, Expr: e, Sides: [2]*syntax.Expr{e.Args[0], when}, Span: arm}, e.Args[0].Span)
 		p.wraps = append(p.wraps, wrap{then.Outer, " CASE WHEN " + p.marker(site{whenTrue: g}, "1") + " THEN ", " END "})
 	}
 }
 
 // armOf returns the arm that follows a WHEN or the condition of iif() at distance 1, or the ELSE at distance 2.
 func armOf(e *syntax.Expr, distance int) []syntax.Span {
-	for e.Parent != nil && IsLogic(e.Parent) {
+	for e.Parent != nil && facts.IsLogic(e.Parent) {
 		e = e.Parent
 	}
-	if e.Parent == nil || !IsBranch(e) {
+	if e.Parent == nil || !facts.IsBranch(e) {
 		return nil
 	}
 	if i := slices.Index(e.Parent.Args, e) + distance; i < len(e.Parent.Args) && (distance == 1 || i == len(e.Parent.Args)-1) {

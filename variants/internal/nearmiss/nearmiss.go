@@ -49,7 +49,7 @@ func Cases(ctx context.Context, db *snapshot.Database, task snapshot.Task, seed 
 	for _, r := range rewrites {
 		statements, pairs = append(statements, r.SQL), append(pairs, search.Pair{Candidate: len(statements)})
 	}
-	options := search.Options{Effort: effort, FirstWitness: true, Share: true, Firm: true, Ordinary: ordinaryCases}
+	options := search.Options{Effort: effort, Depth: search.Quick, Share: true, Firm: true, Ordinary: ordinaryCases}
 	result, err := search.Run(ctx, setting, statements, pairs, options)
 	set := Set{NearMisses: len(rewrites), Unexercised: result.Unexercised}
 	for i, f := range result.Findings {
@@ -75,7 +75,7 @@ func nearMisses(ctx context.Context, setting search.Setting, sql string) ([]mist
 	if err != nil {
 		return nil, nil // What the parser cannot read has no near misses, but still gets ordinary cases.
 	}
-	return rows.OnEmpty(ctx, setting.DB, setting.Now, func(conn *sandbox.Conn) (rewrites []mistake.Rewrite, _ error) {
+	return rows.OnEmpty(ctx, setting.DB, setting.Environment(), func(conn *sandbox.Conn) (rewrites []mistake.Rewrite, _ error) {
 		j := judge.New(conn, setting.DB.Schema, setting.Rules)
 		for _, r := range mistake.Rewrites(q, nil) {
 			if _, err := j.Statement(r.SQL); err == nil {
