@@ -1,0 +1,200 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
+)
+
+// A draft that keeps a rule in another spelling is left to the search, which finds no difference. This file is about
+// the drafts that do differ, on purpose: they already use what the fix would bring, and so have weighed it.
+
+// signs is a set of reasons to think that a draft means what it says. Those that the
+// failing statement itself shows are overruled: they did not excuse it, and so excuse no draft.
+type signs int
+
+const (
+	// keeps is a filter that leaves out what the rule does, in other words.
+	keeps signs = 1 << iota
+	// opposes is a filter that takes only what the rule leaves out.
+	opposes
+	// tests is a test of the draft's own on what the fix is about.
+	tests
+	// shows is a result that has what the fix is about, and groups a key.
+	shows
+	groups
+	// assigns is a write to it.
+	assigns
+	// combines is a calculation that has both what the fix takes out and what it brings.
+	combines
+	// joins is a use of the tables that the fix brings or ties together, in another way than the lesson's.
+	joins
+)
+
+func (s signs) when(present bool) signs {
+	if present {
+		return s
+	}
+	return 0
+}
+
+// signsAt tells why a draft may mean the expression that it has at a place.
+func (r *replacement) signsAt(s *Statement, p place) signs {
+	if r.factor != nil {
+		return combines.when(r.convertsItself(s, p)) | shows.when(r.namesOtherUnit(p.written))
+	}
+	if r.against != nil {
+		return combines.when(r.coversBoth(s, p))
+	}
+	found := r.usesOfBrought(s, p) | shows.when(r.showsBoth(s, p))
+	found |= joins.when(r.linksBothWays(s, r.to, p.binding)) | assigns.when(r.from.column != nil && s.assigns(p.row, p.column))
+	if p.head == "count" {
+		found |= combines.when(s.termAt(topOf(p.written)).has(func(t *term) bool { return t.head == countAllHead }))
+	}
+	if r.wraps != nil {
+		found |= r.handlingOfValue(s, p)
+	}
+	return found
+}
+
+// overrule sets aside the signs that the failing statement shows.
+func (r *replacement) overrule() {
+	for _, p := range r.matches(r.wrong) {
+		r.overruled |= r.signsAt(r.wrong, p)
+	}
+}
+
+// linksBothWays reports whether a draft has the new link too, from one of the bound rows to a further row.
+func (p *pattern) linksBothWays(s *Statement, link *term, b binding) bool {
+	return link.isLink() && slices.ContainsFunc(p.findConditions(s, []*term{link}, binding{}), func(f found) bool {
+		return f.sharesRow(b) && !p.holds(s, link, b)
+	})
+}
+
+// usesOfBrought tells what use of its own a draft has found for the columns that the new expression brings.
+func (r *replacement) usesOfBrought(s *Statement, p place) (found signs) {
+	if r.join != nil {
+		p.binding, _ = r.join.find(s, p.binding)
+	}
+	for _, brought := range r.broughtColumns() {
+		row, bound := p.rows[r.variableOf[brought.row.base]]
+		if !bound {
+			continue
+		}
+		found |= assigns.when(r.to.column != nil && s.assigns(row, brought.column))
+		for _, e := range s.uses(row, brought.column) {
+			isMatched := len(p.rest) == 0 && within(e.Span, p.written.Span)
+			if !isMatched && (!s.inLink(e) || r.changesRole()) {
+				found |= r.signOfUse(s, e, p)
+			}
+		}
+	}
+	return found
+}
+
+// signOfUse reads one use of a brought column. A draft that knows both of two columns has chosen.
+// A new operand must be shown beside the place, or be held to one value, to need no part in it.
+func (r *replacement) signOfUse(s *Statement, e *syntax.Expr, p place) signs {
+	whole, isRival := s.termAt(topOf(e)), r.from.column != nil && r.to.column != nil
+	switch {
+	case whole.has(func(t *term) bool { return t.defined == p.defined }):
+		return combines
+	case r.from.isLink():
+		return combines.when(whole.has(func(t *term) bool { return t.column != nil && r.takesOut(t.column) }))
+	case isRival && (isFilter(e) && s.isGroupedBy(p.term) || isFilter(p.written) && s.isGroupedBy(s.terms[e])):
+		return 0 // It picks rows by one and groups them by the other, so it was corrected in part.
+	case isRival && isFilter(e):
+		return tests
+	case isRival:
+		return shows
+	case r.isNamedAlike(p.written):
+		return 0
+	case e.Parent.Is(function.Sums) && r.to.has(multipliesBy(s.terms[e].column)):
+		return 0 // The sums of two factors do not give the sum of their product.
+	case isFilter(e):
+		return tests.when(whole.head == "=" || whole.head == isNullHead)
+	case whole.has(func(t *term) bool { return r.isCorrect(t, p.binding) }):
+		return 0 // The draft was corrected in part.
+	}
+	return shows.when(e.Core == p.written.Core && s.assigned[topOf(e)] == nil &&
+		(e.Clause == syntax.InResult || e.Clause == syntax.InGroupBy))
+}
+
+func multipliesBy(column *schema.Column) func(*term) bool {
+	return func(t *term) bool {
+		return t.head == "*" && slices.ContainsFunc(t.args, func(factor *term) bool { return factor.column == column })
+	}
+}
+
+// takesOut reports whether a column is in the old expression alone.
+func (r *replacement) takesOut(column *schema.Column) bool {
+	is := func(t *term) bool { return t.column == column }
+	return r.from.has(is) && !r.to.has(is)
+}
+
+// isNamedAlike reports whether e is part of a result that has the name of the one that was corrected.
+func (r *replacement) isNamedAlike(e *syntax.Expr) bool {
+	alias := aliasOf(r.from.written)
+	return alias != "" && alias == aliasOf(e)
+}
+
+// coversBoth reports whether the condition or the results that hold the old literal hold a new one too, or the draft turns one into the other.
+func (r *replacement) coversBoth(s *Statement, p place) bool {
+	isNew := func(x *syntax.Expr) bool {
+		brought := func(t *term) bool { return sameValue(x.Value, t.value()) && !sameValue(x.Value, r.from.value()) }
+		if x.Kind != syntax.Literal || !slices.ContainsFunc(r.to.all(isLiteral), brought) || s.opposite(x) == nil {
+			return false
+		}
+		_, ok := r.match(r.against, s.opposite(x), p.binding)
+		return ok
+	}
+	for stored := range s.assigned {
+		if s.assigned[topOf(p.written)] == nil && isNew(stored) {
+			return true
+		}
+	}
+	beside := isResult(topOf(p.written)) && slices.ContainsFunc(analysis.Outputs(p.written.Core), func(e *syntax.Expr) bool {
+		return e.Has(isNew)
+	})
+	return beside || topOf(p.written).Has(isNew)
+}
+
+// broughtColumns lists the columns of the new expression that the old one lacks.
+func (r *replacement) broughtColumns() []*term {
+	return slices.DeleteFunc(r.to.all(isColumn), func(t *term) bool {
+		return r.from.has(func(x *term) bool { return r.key(x) == r.key(t) })
+	})
+}
+
+// showsBoth reports whether the old and the new expression are both among the results of one select.
+func (r *replacement) showsBoth(s *Statement, p place) bool {
+	if p.written.Clause != syntax.InResult || handsOn(p.written) || r.wraps != nil && r.wraps.kind == placeholder && p.written.Parent != nil {
+		return false
+	}
+	return slices.ContainsFunc(p.written.Core.Results, func(result *syntax.Result) bool {
+		return s.terms[result.Expr].has(func(t *term) bool { return !within(t.written.Span, p.written.Span) && r.isCorrect(t, p.binding) })
+	})
+}
+
+// handlingOfValue tells how a draft itself deals with the value that a wrapping is about.
+func (r *replacement) handlingOfValue(s *Statement, p place) signs {
+	switch r.wraps.kind {
+	case scale, modifier:
+		return 0
+	case placeholder:
+		own := probe{Statement: r.right, columns: r.to.all(isColumn)[:1]}
+		return rule{expr: r.to.defined, own: own, yields: true, placeholder: true}.signsAt(s, p.row)
+	}
+	values := named(r.to.defined)
+	if r.to.defined.Is(function.Defaults) {
+		values = []value.Value{{}}
+	}
+	return tests.when(slices.ContainsFunc(s.uses(p.row, p.column), func(e *syntax.Expr) bool {
+		test := testOf(e)
+		return test != nil && slices.ContainsFunc(named(test), func(v value.Value) bool { return slices.Contains(values, v) })
+	}))
+}
