@@ -1,33 +1,38 @@
 package mistake
 
 import (
+	"slices"
+
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: 5, rewrite: andOrGrouping, Info: Info{
-		Name:    "and_or_grouping",
-		Hazard:  true,
-		Summary: "AND binds more tightly than OR, so without parentheses a condition applies to only one of the alternatives.",
-		Title:   "AND binds before OR",
-		Rule: "When a condition mixes AND and OR, check which alternatives each AND should apply to. Put parentheses around the " +
-			"alternatives.",
-	}})
-}
+var andOrGroupingEntry = entry{rewrite: andOrGrouping, Info: Info{
+	Name:    "and_or_grouping",
+	Hazard:  true,
+	Summary: "AND binds more tightly than OR, so without parentheses a condition applies to only one of the alternatives.",
+	Title:   "AND binds before OR",
+	Rule: "When a condition mixes AND and OR, check which alternatives each AND should apply to. Put parentheses around the " +
+		"alternatives.",
+}}
 
 func andOrGrouping(p *pass) {
-	const everyAlternative = "Must it always hold that %s?"
-	open := func(e *syntax.Expr) bool { return shape.IsBinary(e, "AND") && e.Span == e.Outer }
+	const everyAlternative = "Must every %s be one where %s, whichever of the alternatives it meets?"
+	// Parentheses are the difference only between queries that test the same things.
+	if p.other != nil && !slices.Equal(testsIn(p.Query), testsIn(p.other)) {
+		return
+	}
+	open := func(e *syntax.Expr) bool { return analysis.IsBinary(e, "AND") && e.Span == e.Outer }
 	for e := range p.binaries("OR") {
-		if shape.IsBinary(e.Parent, "AND") && e.Span != e.Outer {
-			p.offer(e.Outer.Replace(" "+p.Text(e.Span)+" ")).ifNo(everyAlternative, shape.Sibling(e))
+		if analysis.IsBinary(e.Parent, "AND") && e.Span != e.Outer {
+			p.offer(e.Outer.Replace(" "+p.Text(e.Span)+" ")).ifNo(everyAlternative, aside{rowName{e.Core}}, allOf{analysis.Sibling(e)})
 		}
-		if shape.IsBinary(e.Parent, "OR") && e.Span == e.Outer {
+		if analysis.IsBinary(e.Parent, "OR") && e.Span == e.Outer {
 			continue
 		}
 		first, last := e.Args[0], e.Args[1]
-		for shape.IsBinary(first, "OR") && first.Span == first.Outer {
+		for analysis.IsBinary(first, "OR") && first.Span == first.Outer {
 			first = first.Args[0]
 		}
 		inside := e.Span
@@ -42,8 +47,21 @@ func andOrGrouping(p *pass) {
 			continue
 		}
 		// With an AND on both sides, each alternative has its own conditions on purpose.
-		if r := p.offer(inside.Replace("("+p.Text(inside)+")")).ifYes(everyAlternative, shared); open(first) != open(last) {
-			r.ask(nil, "Should %s hold for every alternative of the OR, and not only for the one next to it?", p.brief(shared))
+		r := p.offer(inside.Replace("("+p.Text(inside)+")")).ifYes(everyAlternative, aside{rowName{e.Core}}, allOf{shared})
+		if open(first) != open(last) {
+			r.ask(nil)
 		}
 	}
+}
+
+// testsIn spells, once each and in order, what a query joins by AND and OR beside its links.
+func testsIn(q *syntax.Query) []string {
+	var tests []string
+	for _, e := range q.Exprs {
+		if facts.IsCondition(e) && !analysis.IsLink(e) {
+			tests = append(tests, analysis.Canon(e))
+		}
+	}
+	slices.Sort(tests)
+	return slices.Compact(tests)
 }

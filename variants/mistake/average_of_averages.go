@@ -4,20 +4,18 @@ import (
 	"fmt"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 11, rewrite: averageOfAverages, Info: Info{
-		Name:    "average_of_averages",
-		Hazard:  true,
-		Summary: "An average of averages or of ratios gives each group the same weight, however many rows it has.",
-		Title:   "An average of averages ignores group sizes",
-		Rule: "When averaging values that are themselves averages or ratios, check whether the groups differ in size. If each " +
-			"row should count alike, divide the overall sum by the overall count.",
-	}})
-}
+var averageOfAveragesEntry = entry{rewrite: averageOfAverages, Info: Info{
+	Name:    "average_of_averages",
+	Hazard:  true,
+	Summary: "An average of averages or of ratios gives each group the same weight, however many rows it has.",
+	Title:   "An average of averages ignores group sizes",
+	Rule: "When averaging values that are themselves averages or ratios, check whether the groups differ in size. If each " +
+		"row should count alike, divide the overall sum by the overall count.",
+}}
 
 func averageOfAverages(p *pass) {
 	for e := range p.calls("avg") {
@@ -25,8 +23,8 @@ func averageOfAverages(p *pass) {
 			continue
 		}
 		x := e.Args[0]
-		columns := shape.Columns(x)
-		if len(columns) == 0 || groupedSource(columns[0]) == nil || !shape.OnlyOf(x, columns[0].Source) {
+		columns := analysis.Columns(x)
+		if len(columns) == 0 || groupedSource(columns[0]) == nil || !analysis.OnlyOf(x, columns[0].Source) {
 			continue
 		}
 		s, inner := columns[0].Source, groupedSource(columns[0])
@@ -39,8 +37,8 @@ func averageOfAverages(p *pass) {
 		}
 		if weight != "" {
 			weighted := fmt.Sprintf("(TOTAL(%s * %s) / SUM(iif(%[1]s IS NULL, NULL, %[2]s)))", edit.Operand(x, p.Text(x.Span)), weight)
-			r := p.offer(append(edits, e.Replace(weighted))...).ifYes("Should a %s with more rows weigh more in the average?", noun{inner.GroupBy[0]})
-			r.ask(nil, "Can the groups by %s differ in size, and should a larger one then weigh more in %s?", p.brief(inner.GroupBy[0]), p.brief(e))
+			const weighs = "Should %s with more %s weigh more in the average, rather than all alike?"
+			p.offer(append(edits, e.Replace(weighted))...).ifYes(weighs, aRow{inner}, aside{many{ungrouped{inner}}}).ask(nil)
 		}
 	}
 }
@@ -50,25 +48,25 @@ func groupedSource(x *syntax.Expr) *syntax.Core {
 	if x.Source == nil || x.Target == nil {
 		return nil
 	}
-	if inner := shape.Only(x.Source.Select); inner != nil && len(inner.GroupBy) > 0 && !inner.Distinct {
+	if inner := analysis.Only(x.Source.Select); inner != nil && len(inner.GroupBy) > 0 && !inner.Distinct {
 		return inner
 	}
 	return nil
 }
 
 // isTotal reports whether e is an aggregate, or a column of a subquery that holds one.
-func isTotal(e *syntax.Expr) bool { return e.Origin().Has(shape.IsAggregate) }
+func isTotal(e *syntax.Expr) bool { return e.Origin().Has(analysis.IsAggregate) }
 
 // groupSize spells what an average or a ratio divides by. It returns "" for anything else.
 func groupSize(p *pass, e *syntax.Expr) string {
 	switch {
-	case shape.IsCall(e, "avg") && e.Aggregate && len(e.Args) == 1:
+	case analysis.IsCall(e, "avg") && e.Aggregate && len(e.Args) == 1:
 		return p.Edited(e.Span, edit.Rename(p.Query, e, "COUNT"))
-	case shape.IsBinary(e, "/") && e.Args[0].Has(isTotal) && e.Args[1].Has(isTotal):
+	case analysis.IsBinary(e, "/") && e.Args[0].Has(isTotal) && e.Args[1].Has(isTotal):
 		return p.text(e.Args[1])
-	case shape.IsCall(e, "round") && len(e.Args) > 0, shape.IsBinary(e, "*", "/") && e.Args[1].Kind == syntax.Literal:
+	case analysis.IsCall(e, "round") && len(e.Args) > 0, analysis.IsBinary(e, "*", "/") && e.Args[1].Kind == syntax.Literal:
 		return groupSize(p, e.Args[0])
-	case shape.IsBinary(e, "*") && e.Args[0].Kind == syntax.Literal:
+	case analysis.IsBinary(e, "*") && e.Args[0].Kind == syntax.Literal:
 		return groupSize(p, e.Args[1])
 	}
 	return ""

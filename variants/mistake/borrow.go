@@ -3,15 +3,16 @@ package mistake
 import (
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
 // borrow offers the other query's side of a mismatch in the place of this one's.
-func (p *pass) borrow(m shape.Mismatch) {
+func (p *pass) borrow(m analysis.Mismatch) {
 	for _, text := range edit.Borrow(p.other, m.Theirs, m.Mine.Core.From) {
-		if m.Mine.Parent != nil && (!shape.IsBinary(m.Mine.Parent, "AND") || shape.IsBinary(m.Theirs, "OR")) {
+		if m.Mine.Parent != nil && (!analysis.IsBinary(m.Mine.Parent, "AND") || analysis.IsBinary(m.Theirs, "OR")) {
 			text = edit.Operand(m.Theirs, text)
 		}
 		p.replace(m.Mine, text).borrowed(m.Mine, m.Theirs)
@@ -19,25 +20,45 @@ func (p *pass) borrow(m shape.Mismatch) {
 }
 
 // borrowed words a rewrite that puts the other query's expression in the place of this one's. It quotes
-// the whole conditions, as a constant or a column alone says little.
+// the whole values and conditions, as a constant or a column alone says little.
 func (r *Rewrite) borrowed(mine, theirs *syntax.Expr) {
-	if !shape.IsCondition(mine) && mine.Parent != nil && theirs.Parent != nil && shape.IsCondition(mine.Parent) && shape.IsCondition(theirs.Parent) {
+	for !facts.IsBoolean(mine) && standAlike(mine, theirs) {
 		mine, theirs = mine.Parent, theirs.Parent
 	}
-	switch c := mine.Core; {
-	case shape.IsCondition(mine) && shape.IsCondition(theirs):
-		r.ifYes(whenInstead, theirs, mine)
-	case mine.Parent == nil && mine.Clause == syntax.InResult && c.Select.Role == syntax.RoleRoot && c.Write == nil:
-		r.ifYes("Should the answer show %s rather than %s?", theirs, mine)
-	default:
-		r.ifYes(ratherThan, theirs, mine)
+	r.choice = insteadOf(mine, theirs)
+}
+
+// standAlike reports whether two operands belong to values of one kind, or both to comparisons.
+func standAlike(a, b *syntax.Expr) bool {
+	if a.Parent == nil || b.Parent == nil || facts.IsLogic(a.Parent) || a.Parent.Kind == syntax.Case {
+		return false
 	}
+	return a.Parent.Kind == b.Parent.Kind || facts.IsPredicate(a.Parent) && facts.IsPredicate(b.Parent)
+}
+
+// insteadOf asks whether theirs should stand where mine does. A yes picks theirs.
+func insteadOf(mine, theirs *syntax.Expr) *choice {
+	c, other := mine.Core, option{mine, theirs}
+	switch {
+	case facts.IsBoolean(mine) && facts.IsBoolean(theirs):
+		return &choice{lookFor, []any{aside{many{theirs}}, allOf{theirs}, option{allOf{mine}, allOf{theirs}}}, true}
+	case mine.Parent != nil:
+	case mine.Clause == syntax.InResult && (c.Write != nil || c.Select.Role == syntax.RoleInserted):
+		return &choice{"Should it store %s, rather than %s?", []any{theirs, other}, true}
+	case mine.Clause == syntax.InResult && c.Select.Role == syntax.RoleRoot:
+		return &choice{"Should the answer show %s, rather than %s?", []any{theirs, other}, true}
+	case mine.Clause == syntax.InOrderBy:
+		return &choice{"Should the %s be ranked by %s, rather than by %s?", []any{aside{many{c}}, theirs, other}, true}
+	case mine.Clause == syntax.InGroupBy:
+		return &choice{"Should the %s be grouped by %s, rather than by %s?", []any{aside{many{ungrouped{c}}}, theirs, other}, true}
+	}
+	return &choice{"Should it go by %s, rather than by %s?", []any{theirs, other}, true}
 }
 
 // borrowFilter offers, in the place of a condition, each filter that only the other query has and that passes a test.
 // Each rewrite is right if the question is answered by yes.
 func (p *pass) borrowFilter(mine *syntax.Expr, test func(*syntax.Expr) bool, question string, args ...any) {
-	for _, part := range shape.With(p.gap.Missing, shape.Filter) {
+	for _, part := range analysis.With(p.gap.Missing, analysis.Filter) {
 		if !test(part.Expr) {
 			continue
 		}

@@ -5,7 +5,6 @@
 package mistake
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
@@ -39,7 +38,7 @@ type Rewrite struct {
 
 // Reading is the bet that a query makes against one of its rewrites.
 type Reading struct {
-	// Question is what to ask the data's owner.
+	// Question is the rewrite's [Rewrite.Choice], to ask the data's owner.
 	Question string
 	// Assumption would settle the question. It is nil where only the author's intent can.
 	Assumption *assume.Assumption
@@ -60,28 +59,16 @@ type Reading struct {
 	MinDistinct float64
 }
 
-// entry is one mistake. Each lives in the file of its name and registers itself.
+// entry is one mistake. Each lives in the file of its name, and has a place in order.go.
 type entry struct {
 	Info
-	// rank orders the catalogue: the likelier and the more specific, the lower.
-	rank int
+	// generic is set for a mistake that says where two queries differ more than why.
+	generic bool
 	// opposite is the mistake that this entry's rewrites introduce, if that is another one.
 	opposite string
 	rewrite  func(*pass)
 	// suspect tells a hazard by the text alone, for an entry whose readings need a schema.
 	suspect func(*syntax.Core) bool
-}
-
-// generic is the first rank of the entries that say where two queries differ more than why.
-const generic = 100
-
-var catalogue []*entry
-
-func register(e entry) {
-	at, _ := slices.BinarySearchFunc(catalogue, &e, func(a, b *entry) int {
-		return cmp.Or(a.rank-b.rank, cmp.Compare(a.Name, b.Name))
-	})
-	catalogue = slices.Insert(catalogue, at, &e)
 }
 
 // All lists the catalogue, likeliest first.
@@ -116,9 +103,20 @@ func Rewrites(q, other *syntax.Query) []Rewrite {
 	return p.rewrites()
 }
 
-// Shapes names the hazards that a query's text allows on some schema, likeliest first.
+// RewritesOf is Rewrites for the one mistake of a name.
+func RewritesOf(name string, q, other *syntax.Query) []Rewrite {
+	p := newPass(q, other)
+	for _, e := range catalogue {
+		if e.Name == name {
+			p.run(e)
+		}
+	}
+	return p.rewrites()
+}
+
+// Hazards names the hazards that a query's text allows on some schema, likeliest first.
 // A query that does not parse has none.
-func Shapes(sql string) []string {
+func Hazards(sql string) []string {
 	q, err := syntax.Parse(sql, nil)
 	if err != nil {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -125,7 +126,10 @@ func (s shop) paragraph(name string, e example) string {
 		if r.Reading == nil {
 			continue
 		}
-		text += "    ask: " + r.Reading.Question + "\n"
+		text += "    audited\n"
+		if e.other == "" && r.Reading.Question == "" {
+			s.Errorf("an audit raises %s, but has no question for it", r.SQL)
+		}
 		if a := r.Reading.Assumption; a != nil {
 			rules, err := assume.Resolve(s.schema, []assume.Assumption{*a})
 			if err != nil {
@@ -163,7 +167,7 @@ func TestEntries(t *testing.T) {
 			withShop(t, func(s shop) {
 				for _, e := range examples(t, info.Name) {
 					paragraphs = append(paragraphs, s.paragraph(info.Name, e))
-					suspected = suspected || slices.Contains(mistake.Shapes(e.query), info.Name)
+					suspected = suspected || slices.Contains(mistake.Hazards(e.query), info.Name)
 				}
 			})
 			text := strings.Join(paragraphs, "\n")
@@ -171,7 +175,7 @@ func TestEntries(t *testing.T) {
 			if !strings.Contains(text, "\n  differs: ") {
 				t.Error("no rewrite changes a result")
 			}
-			if asks := strings.Contains(text, "\n    ask: "); asks != info.Hazard || suspected != (info.Hazard && !slices.Contains(needsData, info.Name)) {
+			if asks := strings.Contains(text, "\n    audited"); asks != info.Hazard || suspected != (info.Hazard && !slices.Contains(needsData, info.Name)) {
 				t.Errorf("Hazard is %v, but asks is %v and suspected is %v", info.Hazard, asks, suspected)
 			}
 		})
@@ -193,6 +197,8 @@ func TestManualListsTheCatalogue(t *testing.T) {
 	golden(t, path, before+table+"\n"+after)
 }
 
+var readsAsSQL = regexp.MustCompile(`%!|\b[A-Z]{3,}\b|\w\(|[<>=]`)
+
 // TestEveryEntryOnEveryExample shows that an entry also copes with the queries written for the others.
 func TestEveryEntryOnEveryExample(t *testing.T) {
 	withShop(t, func(s shop) {
@@ -201,6 +207,9 @@ func TestEveryEntryOnEveryExample(t *testing.T) {
 				rewrites := mistake.Rewrites(s.parse(e.query), s.parse(e.other))
 				for _, r := range rewrites {
 					s.run(r.SQL, e.parameters(t))
+					if question, _ := r.Choice(); readsAsSQL.MatchString(question) {
+						t.Errorf("%s asks %q, want a question without SQL", r.Mistake, question)
+					}
 					if _, known := mistake.Lookup(r.Introduces); !known {
 						t.Errorf("%s introduces the unknown mistake %q", r.Mistake, r.Introduces)
 					}
@@ -214,7 +223,7 @@ func TestEveryEntryOnEveryExample(t *testing.T) {
 	})
 }
 
-func TestShapes(t *testing.T) {
+func TestHazards(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT room, count(v.doctor) FROM visits v GROUP BY room":               "count_nullable",
 		"SELECT name FROM a WHERE id NOT IN (SELECT a_id FROM b)":                "not_in_null",
@@ -225,8 +234,8 @@ func TestShapes(t *testing.T) {
 		"SELECT FROM": "",
 		"WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i FROM n) SELECT i FROM n ": "",
 	} {
-		if got := strings.Join(mistake.Shapes(sql), " "); got != want {
-			t.Errorf("Shapes(%s) = %q, want %q", sql, got, want)
+		if got := strings.Join(mistake.Hazards(sql), " "); got != want {
+			t.Errorf("Hazards(%s) = %q, want %q", sql, got, want)
 		}
 	}
 }
@@ -263,15 +272,18 @@ func FuzzRewrites(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, sql, otherSQL string) {
-		mistake.Shapes(sql)
+		mistake.Hazards(sql)
 		q, err := syntax.Parse(sql, tables)
 		if err != nil {
 			return
 		}
 		other, _ := syntax.Parse(otherSQL, tables)
 		mistake.OutlineOf(q)
+		if other != nil {
+			mistake.Contrasts(q, other)
+		}
 		for _, r := range mistake.Rewrites(q, other) {
-			if r.SQL == sql {
+			if r.Choice(); r.SQL == sql {
 				t.Errorf("%s changes nothing", r.Mistake)
 			}
 		}

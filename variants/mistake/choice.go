@@ -2,14 +2,15 @@ package mistake
 
 import (
 	"fmt"
+	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/words"
+	"github.com/counterfactual-agent/cf/variants/mistake/english"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-// choice is the wording of a rewrite, kept unworded until somebody asks.
+// choice is the question of a rewrite, kept unworded until somebody asks.
 type choice struct {
 	format          string
 	args            []any
@@ -17,27 +18,59 @@ type choice struct {
 }
 
 // Choice returns a question that picks between the query and the rewrite, for someone who reads no SQL.
-// The question is "" for a mere near miss.
+// The question is "" for a mere near miss, and where words cannot tell the two apart.
 func (r Rewrite) Choice() (question string, yesPicksRewrite bool) {
 	if r.choice == nil {
 		return "", false
 	}
-	args := make([]any, len(r.choice.args))
-	for i, arg := range r.choice.args {
-		args[i] = worded(arg)
+	return r.choice.question(), r.choice.yesPicksRewrite
+}
+
+func (c *choice) question() string {
+	var sentence english.Sentence
+	args := make([]any, len(c.args))
+	for i, arg := range c.args {
+		if o, ok := arg.(option); ok && worded(new(english.Sentence), o.this) == worded(new(english.Sentence), o.other) {
+			return ""
+		}
+		args[i] = worded(&sentence, arg)
 	}
-	// Two columns of one name, in different tables, are told apart by their rows.
-	if len(args) == 2 && args[0] == args[1] {
-		for i, arg := range r.choice.args {
-			if e, ok := arg.(*syntax.Expr); ok {
-				args[i] = fmt.Sprint(args[i], " of the ", words.Owner(e))
-			}
+	return fmt.Sprintf(c.format, args...)
+}
+
+// Topic is the same for rewrites that answer one question about the same tables and columns, in whatever query.
+// It is "" for a mere near miss.
+func (r Rewrite) Topic() string {
+	if r.choice == nil {
+		return ""
+	}
+	return r.choice.format + r.choice.names()
+}
+
+// ChoiceNames reports whether the topic has a table or a column, and is not the same for every query.
+func (r Rewrite) ChoiceNames() bool { return r.choice != nil && r.choice.names() != "" }
+
+func (c *choice) names() string {
+	var names strings.Builder
+	for _, arg := range c.args {
+		if _, skipped := arg.(aside); !skipped {
+			names.WriteString("|" + identity(arg))
 		}
 	}
-	return fmt.Sprintf(r.choice.format, args...), r.choice.yesPicksRewrite
+	return names.String()
+}
+
+// Direction names the rewrite's mistake and the way that it goes, such as "limit_ties:yes" from one tied row to all.
+// It is the same in any query, and is stored with lessons. Opposite is the direction of the rewrite that undoes this one.
+func (r Rewrite) Direction() (direction, opposite string) {
+	if r.choice != nil && !r.choice.yesPicksRewrite {
+		return r.Mistake + ":no", r.Introduces + ":yes"
+	}
+	return r.Mistake + ":yes", r.Introduces + ":no"
 }
 
 // ifYes says that the rewrite is right if a question is answered by yes.
+// A hazard's question may be reworded, but not turned round: see Direction.
 func (r *Rewrite) ifYes(question string, args ...any) *Rewrite {
 	return r.given(true, question, args...)
 }
@@ -54,82 +87,41 @@ func (r *Rewrite) given(answer bool, question string, args ...any) *Rewrite {
 
 // filters says that the rewrite is right if it is, or is not, wanted that the rows of a core meet some conditions.
 func (r *Rewrite) filters(wanted bool, c *syntax.Core, conditions ...*syntax.Expr) {
-	var row any = subject{c}
+	var rows any = c
+	if c.Grouped() && conditions[0].Clause != syntax.InHaving {
+		rows = ungrouped{c}
+	}
 	verb := "included"
-	if c.Write != nil {
-		verb = map[bool]string{true: "deleted", false: "changed"}[c.Write.Kind == syntax.DeleteRows]
+	switch {
+	case c.Write != nil && c.Write.Kind == syntax.DeleteRows:
+		verb = "deleted"
+	case c.Write != nil:
+		verb = "changed"
 	}
 	// A condition of an outer join chooses only among the partners.
-	for _, x := range shape.Columns(conditions[0]) {
-		if x.Clause == syntax.InFrom && shape.Optional(x.Source) {
-			row, verb = x.Source, "included"
+	for _, x := range analysis.Columns(conditions[0]) {
+		if x.Clause == syntax.InFrom && facts.IsOptional(x.Source) {
+			rows, verb = x.Source, "included"
 		}
 	}
-	r.given(wanted, "Should %s be %s only if %s?", row, verb, conditions)
+	r.given(wanted, "Should %s be %s only if %s?", aRow{rows}, verb, allOf(conditions))
 }
 
-// These pick another wording of a question's argument than the usual one.
-type (
-	// noun is a value without its article: "amount".
-	noun struct{ *syntax.Expr }
-	// owner is the row that a value belongs to: "an order".
-	owner struct{ *syntax.Expr }
-	// bare is a row of a source without its article: "order".
-	bare struct{ *syntax.Source }
-	// many are rows of a source: "orders".
-	many struct{ *syntax.Source }
-	// subject is a row of a core's first table: "an order".
-	subject struct{ *syntax.Core }
-)
-
-// worded puts an expression as "the amount", a source or a table as "an order", and columns as "name and city".
-func worded(arg any) any {
-	switch arg := arg.(type) {
-	case *syntax.Expr:
-		return words.Of(arg)
-	case []*syntax.Expr:
-		return words.List(arg, "and")
-	case []*syntax.Term:
-		return words.List(keysOfTerms(arg), "and then")
-	case noun:
-		return words.Noun(arg.Expr)
-	case owner:
-		return words.A(words.Owner(arg.Expr))
-	case *syntax.Source:
-		return words.A(words.Row(arg.TableName))
-	case bare:
-		return words.Row(arg.TableName)
-	case many:
-		return words.Rows(arg.TableName)
-	case subject:
-		if len(arg.From) == 0 {
-			return "a row"
-		}
-		return worded(arg.From[0])
-	case *schema.Table:
-		return words.A(words.Row(arg.Name))
-	case *schema.Column:
-		return words.Column(arg.Name)
-	case []*schema.Column:
-		return words.Name(listed(arg))
-	}
-	return arg
+// keeps says that the rewrite is right if a row that has no partner should, or should not, stay.
+func (r *Rewrite) keeps(wanted bool, s, partner *syntax.Source) *Rewrite {
+	return r.given(wanted, "Should %s with no %s be %s?", aRow{s}, rowName{partner}, aside{fate{s}})
 }
 
-func keysOfTerms(terms []*syntax.Term) []*syntax.Expr {
-	keys := make([]*syntax.Expr, len(terms))
-	for i, term := range terms {
-		keys[i] = term.Expr
-	}
-	return keys
+// merges says that the rewrite is right if a repeated result row should, or should not, be listed once.
+func (r *Rewrite) merges(wanted bool, c *syntax.Core) *Rewrite {
+	const question = "Should %s with the same %s be listed only once?"
+	return r.given(wanted, question, aside{many{c}}, aside{nouns(analysis.Outputs(c))})
 }
 
 // The questions that several entries share.
 const (
 	onlyIf        = "Should %s be included only if %s?"
-	ratherThan    = "Should it go by %s rather than %s?"
-	whenInstead   = "Should the test be that %s, rather than that %s?"
+	lookFor       = "Should it look for %s where %s, rather than %s?"
 	withoutValue  = "Should %s with no %s be included?"
-	withoutMatch  = "Should %s with no %s be listed?"
 	namesakesMeet = "Should two %s with the same %s count as one?"
 )

@@ -5,20 +5,18 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 14, suspect: groupsJoinByName, rewrite: groupByName, Info: Info{
-		Name:    "group_by_name",
-		Hazard:  true,
-		Summary: "Grouping by a name merges different rows that share it, and grouping by the key keeps them apart.",
-		Title:   "Group by the key, not the name",
-		Rule: "When grouping to get one row for each thing, check whether the grouped columns are unique. If two things can " +
-			"share them, group by the key too; group by the name alone only to merge namesakes.",
-	}})
-}
+var groupByNameEntry = entry{suspect: groupsJoinByName, rewrite: groupByName, Info: Info{
+	Name:    "group_by_name",
+	Hazard:  true,
+	Summary: "Grouping by a name merges different rows that share it, and grouping by the key keeps them apart.",
+	Title:   "Group by the key, not the name",
+	Rule: "When grouping to get one row for each thing, check whether the grouped columns are unique. If two things can " +
+		"share them, group by the key too; group by the name alone only to merge namesakes.",
+}}
 
 func groupByName(p *pass) {
 	for c := range p.cores() {
@@ -28,17 +26,17 @@ func groupByName(p *pass) {
 			}
 			continue
 		}
-		fixed := shape.Fix(c, c.GroupBy)
+		fixed := analysis.Fix(c, c.GroupBy)
 		for _, s := range c.From {
-			key, names := shape.Key(s), shape.ColumnsOf(s, c.GroupBy)
+			key, names := analysis.Key(s), analysis.ColumnsOf(s, c.GroupBy)
 			switch {
 			case len(key) == 0:
 			case fixed.Sources[s]:
 				groupByShown(p, s)
-			case len(names) > 0 && !shape.Fix(c, c.GroupBy, s).All(c.From):
+			case len(names) > 0 && !analysis.Fix(c, c.GroupBy, s).All(c.From):
 				r := p.offer(edit.AlsoGroupBy(c, edit.Refs(s, key))).ifNo(namesakesMeet, many{s}, names)
-				if !slices.ContainsFunc(names, func(c *schema.Column) bool { return shape.Parent(c) != nil }) {
-					askNamesake(r, names, "should they then be kept apart")
+				if !slices.ContainsFunc(names, func(c *schema.Column) bool { return analysis.Parent(c) != nil }) {
+					askNamesake(r, names)
 				}
 			}
 		}
@@ -48,11 +46,11 @@ func groupByName(p *pass) {
 // groupByShown groups by the columns of s that the result shows, in place of its key.
 func groupByShown(p *pass, s *syntax.Source) {
 	c := s.Core
-	shown := shape.ColumnsOf(s, shape.Outputs(c))
+	shown := analysis.ColumnsOf(s, analysis.Outputs(c))
 	if len(shown) == 0 || s.Table.IsKey(shown...) {
 		return
 	}
-	keys, own := edit.Refs(s, schema.Names(shown)), shape.Fix(c, nil, s)
+	keys, own := edit.Refs(s, schema.Names(shown)), analysis.Fix(c, nil, s)
 	for _, e := range c.GroupBy {
 		if !own.Has(e) {
 			keys += ", " + p.text(e)
@@ -63,22 +61,24 @@ func groupByShown(p *pass, s *syntax.Source) {
 	// Showing a row's name and its totals is the usual idiom. Showing only its city suggests a report by city.
 	switch {
 	case len(c.Aggregates) == 0:
-	case slices.ContainsFunc(shown, shape.IsLabel):
-		askBareNames(r, c, "should they then form one group")
+	case slices.ContainsFunc(shown, analysis.IsLabel):
+		askBareNames(r, c)
 	case !showsKey:
-		r.ask(unique(shown), "Can two rows of %s have the same %s, and should they then form one group?", tableOf(s), listed(shown))
+		r.ask(unique(shown))
 	}
 }
 
 // groupTestByName groups by the names shown, where a core keeps the rows whose key is among some groups.
 func groupTestByName(p *pass, e *syntax.Expr) {
-	c, inner := e.Core, shape.Only(e.Select)
-	if e.Kind != syntax.In || e.Not || inner == nil || inner.Having == nil || len(inner.GroupBy) != 1 || e.Select.Limit != nil || e.Select.Correlated {
+	c, inner := e.Core, analysis.Only(e.Select)
+	if e.Kind != syntax.In || e.Not || inner == nil || inner.Having == nil ||
+		len(inner.GroupBy) != 1 || e.Select.Limit != nil || e.Select.Correlated {
 		return
 	}
 	x, key := e.Args[0], inner.GroupBy[0]
-	s, shown := shape.OfOneTable(shape.Outputs(c))
-	if s == nil || len(c.From) > 1 || x.Source != s || !s.Table.IsKey(x.Column) || s.Table.IsKey(shown...) || !key.Same(inner.Outputs[0].Expr) {
+	s, shown := analysis.OfOneTable(analysis.Outputs(c))
+	if s == nil || len(c.From) > 1 || x.Source != s || !s.Table.IsKey(x.Column) ||
+		s.Table.IsKey(shown...) || !key.Same(inner.Outputs[0].Expr) {
 		return
 	}
 	rows := edit.RowsOf(p.Query, c, edit.Qualify(p.Query, c)...)
@@ -90,12 +90,13 @@ func groupTestByName(p *pass, e *syntax.Expr) {
 	rows.Items, rows.Where = append(rows.Items, joined.Items...), append(rows.Where, joined.Where...)
 	rows.And(edit.Spelled(p.Query, key, renames...) + " = " + edit.Ref(s, x.Name))
 	grouping := " GROUP BY " + edit.Refs(s, schema.Names(shown)) + " HAVING " + edit.Spelled(p.Query, inner.Having, renames...)
-	askBareNames(p.offer(rows.Edits(syntax.Insert(c.End, grouping))...).ifYes(namesakesMeet, many{s}, shown), c, "should they then form one group")
+	askBareNames(p.offer(rows.Edits(syntax.Insert(c.End, grouping))...).ifYes(namesakesMeet, many{s}, shown), c)
 }
 
 // groupsJoinByName also suspects a key that is grouped by and not shown: namesakes then give rows that look alike.
 func groupsJoinByName(c *syntax.Core) bool {
-	isKey := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && shape.IsKeyName(e.Name) }
-	isName := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && !shape.IsKeyName(e.Name) }
-	return len(c.From) > 1 && len(c.GroupBy) > 0 && !slices.ContainsFunc(shape.Outputs(c), isKey) && slices.ContainsFunc(shape.Outputs(c), isName)
+	isKey := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && analysis.IsKeyName(e.Name) }
+	isName := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && !analysis.IsKeyName(e.Name) }
+	return len(c.From) > 1 && len(c.GroupBy) > 0 && !slices.ContainsFunc(analysis.Outputs(c), isKey) &&
+		slices.ContainsFunc(analysis.Outputs(c), isName)
 }

@@ -5,34 +5,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 2, suspect: addsAcrossJoin, rewrite: joinFanout, Info: Info{
-		Name:   "join_fanout",
-		Hazard: true,
-		Summary: "A join repeats a row once for each of its matches, so it is added, counted or listed several times; IN and " +
-			"EXISTS keep it once.",
-		Title: "A join to many rows multiplies sums and counts",
-		Rule: "When aggregating over a join, check whether a row can match several rows of another table. If it can, test for " +
-			"them with EXISTS or IN, or aggregate that table before joining it.",
-	}})
-}
+var joinFanoutEntry = entry{suspect: addsAcrossJoin, rewrite: joinFanout, Info: Info{
+	Name:    "join_fanout",
+	Hazard:  true,
+	Summary: "A join repeats a row for each match, in a sum, a count or a list; IN and EXISTS keep it once.",
+	Title:   "A join to many rows multiplies sums and counts",
+	Rule: "When aggregating over a join, check whether a row can match several rows of another table. If it can, test for " +
+		"them with EXISTS or IN, or aggregate that table before joining it.",
+}}
 
 const onlyOnce = "Should %s count only once, however many %s it has?"
 
 func joinFanout(p *pass) {
 	for c := range p.cores() {
 		asked := map[*syntax.Expr]bool{}
-		for _, link := range shape.Links(c) {
+		for _, link := range analysis.Links(c) {
 			semiJoin(p, link, asked)
 		}
 		for _, e := range c.Aggregates {
 			if s, link := inflated(e); link != nil && !asked[e] {
-				askFanout(p, oncePerRow(p, e, s).ifYes(onlyOnce, s, many{link.Far.Source}), *link, e)
+				oncePerRow(p, e, s).ifYes(onlyOnce, s, many{link.Far.Source}).ask(unique(link.FarColumns()))
 			}
 			inflatedWithin(p, e)
 		}
@@ -40,23 +39,18 @@ func joinFanout(p *pass) {
 			joinSubquery(p, e)
 		}
 	}
-	for e := range p.calls("sum", "total", "avg") {
+	for e := range p.callsThat(function.Sums) {
 		if w := e.Window; w != nil && len(w.OrderBy) == 0 && w.Frame == "" && !e.Core.Grouped() && e.Clause == syntax.InResult {
 			if s, link := inflated(e); link != nil {
-				askFanout(p, oncePerRow(p, e, s).ifYes(onlyOnce, s, many{link.Far.Source}), *link, e)
+				oncePerRow(p, e, s).ifYes(onlyOnce, s, many{link.Far.Source}).ask(unique(link.FarColumns()))
 			}
 		}
 	}
 }
 
-func askFanout(p *pass, r *Rewrite, link shape.Link, e *syntax.Expr) {
-	r.ask(unique(link.FarColumns()), "Can a row of %s match several rows of %s, and should %s then take it only once?",
-		tableOf(link.Near.Source), tableOf(link.Far.Source), p.brief(e))
-}
-
 // inflated returns the source whose rows an aggregate takes, and a link that repeats them, or nil.
-func inflated(e *syntax.Expr) (*syntax.Source, *shape.Link) {
-	if e.Distinct || len(e.Args) > 1 || !shape.IsCall(e, "sum", "total", "avg", "count") {
+func inflated(e *syntax.Expr) (*syntax.Source, *analysis.Link) {
+	if e.Distinct || len(e.Args) > 1 || !analysis.IsCall(e, "sum", "total", "avg", "count") {
 		return nil, nil
 	}
 	c := e.Core
@@ -68,16 +62,16 @@ func inflated(e *syntax.Expr) (*syntax.Source, *shape.Link) {
 	e.Args[0].Walk(func(x *syntax.Expr) bool {
 		if x.Source != nil && x.Source.Core == c {
 			sources = append(sources, x.Source)
-			measured = measured || x.Parent == nil || !shape.IsCondition(x.Parent)
+			measured = measured || x.Parent == nil || !facts.IsBoolean(x.Parent)
 		}
 		return true
 	})
 	// Counting a column of a looked-up table, or of the group itself, is a way to count the matches.
-	if !measured || e.Name == "count" && (shape.Subjects(c).Has(e.Args[0]) || !countsOwnRows(sources[0])) {
+	if !measured || e.Name == "count" && (analysis.Subjects(c).Has(e.Args[0]) || !countsOwnRows(sources[0])) {
 		return nil, nil
 	}
 	for _, s := range sources {
-		if fixed := shape.Subjects(c, s); fixed.All(sources) {
+		if fixed := analysis.Subjects(c, s); fixed.All(sources) {
 			return s, multiplier(c, fixed)
 		}
 	}
@@ -85,13 +79,13 @@ func inflated(e *syntax.Expr) (*syntax.Source, *shape.Link) {
 }
 
 // namedRows is inflated for a COUNT(*), which only its alias ties to a table.
-func namedRows(e *syntax.Expr) (source *syntax.Source, link *shape.Link) {
+func namedRows(e *syntax.Expr) (source *syntax.Source, link *analysis.Link) {
 	c := e.Core
 	for _, s := range c.From {
-		if s.Table == nil || !namedAfter(e, s.Table) || shape.Subjects(c).Sources[s] {
+		if s.Table == nil || !namedAfter(e, s.Table) || analysis.Subjects(c).Sources[s] {
 			continue
 		}
-		if source, link = s, multiplier(c, shape.Subjects(c, s)); link == nil {
+		if source, link = s, multiplier(c, analysis.Subjects(c, s)); link == nil {
 			break
 		}
 	}
@@ -100,13 +94,14 @@ func namedRows(e *syntax.Expr) (source *syntax.Source, link *shape.Link) {
 
 // countsOwnRows reports whether a source is the subject of its core, or one of several children of it.
 func countsOwnRows(s *syntax.Source) bool {
-	return s == s.Core.From[0] || !shape.Fix(s.Core, nil, s.Core.From[0]).Sources[s]
+	return s == s.Core.From[0] || !analysis.Fix(s.Core, nil, s.Core.From[0]).Sources[s]
 }
 
 // semiJoin tests for the far side of a link with EXISTS, if nothing else needs it.
-func semiJoin(p *pass, link shape.Link, asked map[*syntax.Expr]bool) {
+func semiJoin(p *pass, link analysis.Link, asked map[*syntax.Expr]bool) {
 	c, branch := link.Near.Source.Core, link.Branch()
-	if c.Select.Recursive || !shape.Known(link.Far.Source) || link.ToOne() || shape.Shown(p.Query, branch...) || slices.ContainsFunc(branch, shape.Optional) {
+	if c.Select.Recursive || !analysis.Known(link.Far.Source) || link.ToOne() ||
+		analysis.Shown(p.Query, branch...) || slices.ContainsFunc(branch, facts.IsOptional) {
 		return
 	}
 	rows := edit.RowsOf(p.Query, c)
@@ -122,11 +117,12 @@ func semiJoin(p *pass, link shape.Link, asked map[*syntax.Expr]bool) {
 	for _, e := range c.Aggregates {
 		_, by := inflated(e)
 		// A table that gives nothing but its rows to COUNT(*) was joined to be counted.
-		counted := shape.IsCall(e, "count") && len(e.Args) == 0 && shape.Total(c) && link.Near.Source == c.From[0] && len(shape.Filters(p.Query, branch...)) > 0 &&
+		counted := analysis.IsCall(e, "count") && len(e.Args) == 0 && analysis.Total(c) &&
+			link.Near.Source == c.From[0] && len(analysis.Filters(p.Query, branch...)) > 0 &&
 			!pickedByName(link.Near.Source)
 		if counted || by != nil && by.Far.Source == link.Far.Source {
 			if asked[e] = true; r.Reading == nil {
-				askFanout(p, r, link, e)
+				r.ask(unique(link.FarColumns()))
 			}
 		}
 	}
@@ -134,7 +130,7 @@ func semiJoin(p *pass, link shape.Link, asked map[*syntax.Expr]bool) {
 
 // oncePerRow aggregates each row of s once within its group or partition, while the join stays for the other columns.
 func oncePerRow(p *pass, e *syntax.Expr, s *syntax.Source) *Rewrite {
-	key := shape.RowKey(s)
+	key := analysis.RowKey(s)
 	if e.Name == "count" && len(key) == 1 && (len(e.Args) == 0 || e.Args[0].Column != nil && e.Args[0].Column.NotNull) {
 		return p.offer(edit.Call(e, "COUNT", "DISTINCT "+edit.Ref(s, key[0])))
 	}
@@ -150,7 +146,8 @@ func oncePerRow(p *pass, e *syntax.Expr, s *syntax.Source) *Rewrite {
 		groups = e.Window.Partition
 	}
 	for _, group := range groups {
-		rows.And(edit.Operand(group, edit.Spelled(p.Query, group, renames...)) + " IS " + edit.Operand(group, edit.Spelled(p.Query, group, edit.Qualify(p.Query, e.Core)...)))
+		rows.And(edit.Operand(group, edit.Spelled(p.Query, group, renames...)) + " IS " +
+			edit.Operand(group, edit.Spelled(p.Query, group, edit.Qualify(p.Query, e.Core)...)))
 	}
 	once := fmt.Sprintf("(SELECT %s(once) FROM (SELECT DISTINCT %s, %s AS once FROM %s))",
 		strings.ToUpper(e.Name), edit.Refs(twin[s], key), edit.Spelled(p.Query, e.Args[0], renames...), rows)
@@ -164,40 +161,41 @@ func oncePerRow(p *pass, e *syntax.Expr, s *syntax.Source) *Rewrite {
 // inflatedWithin finds a sum whose rows are repeated by a join inside a subquery that cannot be flattened.
 // The subquery then numbers the repeats of each row, and only the first is taken.
 func inflatedWithin(p *pass, e *syntax.Expr) {
-	if e.Distinct || len(e.Args) != 1 || !shape.IsCall(e, "sum", "total", "avg") || len(shape.Columns(e.Args[0])) == 0 {
+	if e.Distinct || len(e.Args) != 1 || !e.Is(function.Sums) || len(analysis.Columns(e.Args[0])) == 0 {
 		return
 	}
-	through := shape.Columns(e.Args[0])[0].Source
-	if through == nil || through.Core != e.Core || !shape.OnlyOf(e.Args[0], through) || !edit.TakesColumn(p.Query, through) {
+	through := analysis.Columns(e.Args[0])[0].Source
+	if through == nil || through.Core != e.Core || !analysis.OnlyOf(e.Args[0], through) || !edit.TakesColumn(p.Query, through) {
 		return
 	}
 	// The repeats of a row must agree on all that the core adds up or filters by. They may fall into several groups.
 	var alike, groups []*syntax.Expr
-	for _, use := range shape.Uses(p.Query, through) {
+	for _, use := range analysis.Uses(p.Query, through) {
 		switch isKey := func(key *syntax.Expr) bool { return key.Unaliased().Has(use.Same) }; {
 		case use.Target == nil:
 			return
-		case shape.Within(use, e.Span) || shape.Within(use, shape.RowsSpan(e.Core)):
+		case analysis.Within(use, e.Span) || analysis.Within(use, analysis.RowsSpan(e.Core)):
 			alike = append(alike, use.Target)
 		case slices.ContainsFunc(e.Core.GroupBy, isKey) && !slices.Contains(groups, use.Target):
 			groups = append(groups, use.Target)
 		}
 	}
 	inner := through.Select.Cores[0]
-	if inner.Grouped() || slices.ContainsFunc(groups, func(x *syntax.Expr) bool { return x.Has(shape.IsWindowed) }) {
+	if inner.Grouped() || slices.ContainsFunc(groups, func(x *syntax.Expr) bool { return x.Has(analysis.IsWindowed) }) {
 		return
 	}
 	for _, s := range inner.From {
-		fixed := shape.Fix(inner, groups, s)
-		measures := func(x *syntax.Expr) bool { return shape.Mentions(p.Query, x.Target, s) }
-		if !slices.ContainsFunc(shape.Columns(e.Args[0]), measures) || slices.ContainsFunc(alike, func(x *syntax.Expr) bool { return !fixed.Has(x) }) || len(shape.RowKey(s)) == 0 {
+		fixed := analysis.Fix(inner, groups, s)
+		measures := func(x *syntax.Expr) bool { return analysis.Mentions(p.Query, x.Target, s) }
+		if !slices.ContainsFunc(analysis.Columns(e.Args[0]), measures) ||
+			slices.ContainsFunc(alike, func(x *syntax.Expr) bool { return !fixed.Has(x) }) || len(analysis.RowKey(s)) == 0 {
 			continue
 		}
 		if link := multiplier(inner, fixed); link != nil {
-			row := strings.TrimSuffix(edit.Refs(s, shape.RowKey(s))+", "+edit.List(p.Query, groups), ", ")
+			row := strings.TrimSuffix(edit.Refs(s, analysis.RowKey(s))+", "+edit.List(p.Query, groups), ", ")
 			r := p.offer(syntax.Insert(edit.Results(inner).End, ", ROW_NUMBER() OVER (PARTITION BY "+row+") AS repeat_number"),
 				e.Args[0].Replace("CASE WHEN "+edit.Ref(through, "repeat_number")+" = 1 THEN "+p.Text(e.Args[0].Span)+" END"))
-			askFanout(p, r.ifYes(onlyOnce, s, many{link.Far.Source}), *link, e)
+			r.ifYes(onlyOnce, s, many{link.Far.Source}).ask(unique(link.FarColumns()))
 		}
 		return
 	}
@@ -205,27 +203,27 @@ func inflatedWithin(p *pass, e *syntax.Expr) {
 
 // joinSubquery is the reverse of semiJoin: it joins the subquery of an IN or an EXISTS.
 func joinSubquery(p *pass, e *syntax.Expr) {
-	c := shape.Only(e.Select)
-	if c == nil || e.Not || shape.HasStar(c) && e.Kind == syntax.In || e.Kind == syntax.Subquery {
+	c := analysis.Only(e.Select)
+	if c == nil || e.Not || analysis.HasStar(c) && e.Kind == syntax.In || e.Kind == syntax.Subquery {
 		return
 	}
 	var x *syntax.Expr
 	var body string
 	if e.Kind == syntax.Exists {
 		x, _, body = uncorrelated(p, e.Select, " AS match_key")
-	} else if len(c.Outputs) == 1 && !e.Select.Correlated && !shape.Identify(c, shape.Outputs(c)) {
+	} else if len(c.Outputs) == 1 && !e.Select.Correlated && !analysis.Identify(c, analysis.Outputs(c)) {
 		x, body = e.Args[0], p.Edited(e.Select.Span, c.Results[0].Replace(p.text(c.Outputs[0].Expr)+" AS match_key"))
 	}
 	if x != nil {
 		name := edit.Fresh(p.Query, "matches")
 		join := syntax.Insert(e.Core.FromEnd, " JOIN ("+body+") AS "+name+" ON "+name+".match_key = "+p.text(x))
 		stars := slices.DeleteFunc(edit.Qualify(p.Query, e.Core), func(q syntax.Edit) bool { return !strings.HasSuffix(q.Text, "*") })
-		p.offer(append(stars, join, edit.Drop(e))...).ifNo(onlyOnce, subject{e.Core}, many{c.From[0]})
+		p.offer(append(stars, join, edit.Drop(e))...).ifNo(onlyOnce, aRow{x}, many{c.From[0]})
 	}
 }
 
 func addsAcrossJoin(c *syntax.Core) bool {
 	return len(c.From) > 1 && slices.ContainsFunc(c.Aggregates, func(e *syntax.Expr) bool {
-		return !e.Distinct && (shape.IsCall(e, "sum", "total", "avg") || e.Name == "count" && shape.Total(c))
+		return !e.Distinct && (e.Is(function.Sums) || e.Name == "count" && analysis.Total(c))
 	})
 }

@@ -5,25 +5,23 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 44, rewrite: letterCase, Info: Info{
-		Name:    "letter_case",
-		Hazard:  true,
-		Summary: "Text is compared with regard to letter case in one query and without it, or in another case, in the other.",
-		Title:   "= on text minds letter case",
-		Rule: "When comparing text with a literal, check how the column spells it and whether every row spells it alike. Use " +
-			"that spelling, or COLLATE NOCASE if it varies.",
-	}})
-}
+var letterCaseEntry = entry{rewrite: letterCase, Info: Info{
+	Name:    "letter_case",
+	Hazard:  true,
+	Summary: "The two compare text in another letter case, or only one minds the case.",
+	Title:   "= on text minds letter case",
+	Rule: "When comparing text with a literal, check how the column spells it and whether every row spells it alike. Use " +
+		"that spelling, or COLLATE NOCASE if it varies.",
+}}
 
 func letterCase(p *pass) {
 	const anyCase = "Should %s match whether it is in capitals or not?"
 	for _, m := range p.gap.Mismatches {
-		if shape.IsText(m.Mine) && shape.IsText(m.Theirs) && strings.EqualFold(m.Mine.Value.String(), m.Theirs.Value.String()) {
+		if analysis.IsText(m.Mine) && analysis.IsText(m.Theirs) && strings.EqualFold(m.Mine.Value.String(), m.Theirs.Value.String()) {
 			p.borrow(m)
 		}
 	}
@@ -37,11 +35,12 @@ func letterCase(p *pass) {
 			continue
 		}
 		p.offer(edit.Unwrap(p.Query, e)).ifNo(anyCase, e.Args[0])
-		if e.Parent != nil && e.Parent.IsComparison() && e == e.Parent.Args[0] && shape.IsCall(shape.Sibling(e), e.Name) && len(shape.Sibling(e).Args) == 1 {
-			p.offer(edit.Unwrap(p.Query, e), edit.Unwrap(p.Query, shape.Sibling(e))).ifNo(anyCase, e.Args[0])
+		if e.Parent != nil && e.Parent.IsComparison() && e == e.Parent.Args[0] &&
+			analysis.IsCall(analysis.Sibling(e), e.Name) && len(analysis.Sibling(e).Args) == 1 {
+			p.offer(edit.Unwrap(p.Query, e), edit.Unwrap(p.Query, analysis.Sibling(e))).ifNo(anyCase, e.Args[0])
 		}
 		for _, m := range p.gap.Mismatches {
-			if e.Parent != nil && e.Parent.IsComparison() && m.Mine == shape.Sibling(e) && shape.IsText(m.Theirs) {
+			if e.Parent != nil && e.Parent.IsComparison() && m.Mine == analysis.Sibling(e) && analysis.IsText(m.Theirs) {
 				p.offer(edit.Unwrap(p.Query, e), m.Mine.Replace(m.Theirs.Value.SQL())).ifNo(anyCase, e.Args[0])
 			}
 		}
@@ -50,13 +49,14 @@ func letterCase(p *pass) {
 		return
 	}
 	for e := range p.binaries("=", "<>") {
-		x, _, literal := shape.AgainstLiteral(e)
-		if x == nil || !shape.IsText(literal) || !hasLetters(literal.Value.String()) || x.Kind != syntax.Column || x.Column != nil && x.Column.Collation != "" {
+		x, _, literal := analysis.AgainstLiteral(e)
+		if x == nil || !analysis.IsText(literal) || !hasLetters(literal.Value.String()) ||
+			x.Kind != syntax.Column || x.Column != nil && x.Column.Collation != "" {
 			continue
 		}
 		value := literal.Value.SQL()
-		p.offer(syntax.Insert(literal.Outer.End, " COLLATE NOCASE")).ifYes(anyCase, x).ask(check(x.Column, "%[1]s <> %[2]s COLLATE NOCASE OR %[1]s = %[2]s", value),
-			"Does %s mean %s when it holds that text in another letter case?", p.brief(x), value).OnlyIfTriggered = true
+		p.offer(syntax.Insert(literal.Outer.End, " COLLATE NOCASE")).ifYes(anyCase, x).
+			ask(check(x.Column, "%[1]s <> %[2]s COLLATE NOCASE OR %[1]s = %[2]s", value)).OnlyIfTriggered = true
 	}
 }
 

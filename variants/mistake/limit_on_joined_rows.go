@@ -3,34 +3,32 @@ package mistake
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 13, suspect: pagesAJoin, rewrite: limitOnJoinedRows, Info: Info{
-		Name:   "limit_on_joined_rows",
-		Hazard: true,
-		Summary: "LIMIT counts the rows of a join and not the things listed, so a page has too few of them and cuts through the " +
-			"last one's rows.",
-		Title: "LIMIT after a join counts joined rows",
-		Rule: "When a list of things is joined to their children and then limited, check what the LIMIT should count. If it is " +
-			"the things, limit them in a subquery and join afterwards.",
-	}})
-}
+var limitOnJoinedRowsEntry = entry{suspect: pagesAJoin, rewrite: limitOnJoinedRows, Info: Info{
+	Name:    "limit_on_joined_rows",
+	Hazard:  true,
+	Summary: "After a join, LIMIT counts the joined rows and not the things listed.",
+	Title:   "LIMIT after a join counts joined rows",
+	Rule: "When a list of things is joined to their children and then limited, check what the LIMIT should count. If it is " +
+		"the things, limit them in a subquery and join afterwards.",
+}}
 
 func limitOnJoinedRows(p *pass) {
 	for s := range p.selects() {
-		c := shape.Only(s)
-		if c == nil || s.Limit == nil || len(s.OrderBy) == 0 || c.Grouped() || c.Distinct || !shape.Lists(s) {
+		c := analysis.Only(s)
+		if c == nil || s.Limit == nil || len(s.OrderBy) == 0 || c.Grouped() || c.Distinct || !analysis.Lists(s) {
 			continue
 		}
 		listed := s.OrderBy[0].Expr.Unaliased().Source
-		if listed == nil || listed.Core != c || len(shape.Key(listed)) != 1 || shape.Optional(listed) {
+		if listed == nil || listed.Core != c || len(analysis.Key(listed)) != 1 || facts.IsOptional(listed) {
 			continue
 		}
-		fixed := shape.Fix(c, nil, listed)
+		fixed := analysis.Fix(c, nil, listed)
 		link := multiplier(c, fixed)
 		if link == nil {
 			continue
@@ -39,21 +37,22 @@ func limitOnJoinedRows(p *pass) {
 		if end := slices.IndexFunc(terms, func(t *syntax.Term) bool { return !fixed.Has(t.Expr) }); end >= 0 {
 			terms = terms[:end]
 		}
-		key := edit.Refs(listed, shape.Key(listed))
+		key := edit.Refs(listed, analysis.Key(listed))
 		limitFirst := func(rows string) *Rewrite {
 			page := key + " IN (SELECT " + key + " FROM " + rows + " ORDER BY " + edit.Terms(p.Query, terms) + " " + p.Text(s.Limit.Span) + ")"
-			return p.offer(edit.Where(p.Query, c, page), edit.DropLimit(s)).ifYes("Should the limit count %s, each with all its %s?", many{listed}, many{link.Far.Source})
+			return p.offer(edit.Where(p.Query, c, page), edit.DropLimit(s)).
+				ifYes("Should the limit count %s, each with all its %s, rather than lines?", many{listed}, many{link.Far.Source})
 		}
 		if p.other != nil && !limitsFirst(p.other) {
 			continue
 		}
 		// A top row with one of its children, or a list that shows no child, is another matter.
-		if r := limitFirst(p.Text(shape.RowsSpan(c)) + " GROUP BY " + key); !shape.IsNumber(s.Limit.Count, 1) && shape.Shown(p.Query, link.Branch()...) {
-			r.ask(unique(link.FarColumns()), "Can a row of %s match several rows of %s, and should LIMIT then count rows of %[1]s?",
-				tableOf(listed), tableOf(link.Far.Source)).Covers = "limit_ties"
+		r := limitFirst(p.Text(analysis.RowsSpan(c)) + " GROUP BY " + key)
+		if !analysis.IsNumber(s.Limit.Count, 1) && analysis.Shown(p.Query, link.Branch()...) {
+			r.ask(unique(link.FarColumns())).Covers = "limit_ties"
 		}
 		if p.other != nil {
-			own := slices.DeleteFunc(c.Where.Conjuncts(), func(e *syntax.Expr) bool { return !shape.OnlyOf(e, listed) })
+			own := slices.DeleteFunc(c.Where.Conjuncts(), func(e *syntax.Expr) bool { return !analysis.OnlyOf(e, listed) })
 			alone := &edit.Rows{Items: []edit.Item{{Text: p.Text(listed.Span)}}}
 			for _, e := range own {
 				alone.And(edit.Conjunct(e, p.Text(e.Span)))
@@ -72,5 +71,5 @@ func limitsFirst(q *syntax.Query) bool {
 
 func pagesAJoin(c *syntax.Core) bool {
 	limit := c.Select.Limit
-	return len(c.From) > 1 && limit != nil && !shape.IsNumber(limit.Count, 1) && !c.Grouped() && !c.Distinct
+	return len(c.From) > 1 && limit != nil && !analysis.IsNumber(limit.Count, 1) && !c.Grouped() && !c.Distinct
 }

@@ -6,37 +6,36 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 16, rewrite: limitTies, Info: Info{
-		Name:   "limit_ties",
-		Hazard: true,
-		Summary: "When rows tie, LIMIT keeps an arbitrary few of them, while a comparison with the extreme or a rank keeps them " +
-			"all.",
-		Title: "LIMIT cuts through ties",
-		Rule: "When picking the top rows with LIMIT or with = (SELECT MAX ...), check whether rows can tie. Decide between one " +
-			"row and all that tie: add a tie-breaker for one, use RANK or the comparison for all.",
-	}})
-}
+var limitTiesEntry = entry{rewrite: limitTies, Info: Info{
+	Name:   "limit_ties",
+	Hazard: true,
+	Summary: "When rows tie, LIMIT keeps an arbitrary few of them, while a comparison with the extreme or a rank keeps them " +
+		"all.",
+	Title: "LIMIT cuts through ties",
+	Rule: "When picking the top rows with LIMIT or with = (SELECT MAX ...), check whether rows can tie. Decide between one " +
+		"row and all that tie: add a tie-breaker for one, use RANK or the comparison for all.",
+}}
 
-const allTies = "When several rows tie on %s, should all of them be listed?"
+const allTies = "When several %s tie on %s, should all of them be listed, rather than %s?"
 
 func limitTies(p *pass) {
 	for s := range p.selects() {
-		c := shape.Only(s)
+		c := analysis.Only(s)
 		switch {
-		case c == nil || s.Role == syntax.RoleExists || shape.Total(c):
+		case c == nil || s.Role == syntax.RoleExists || analysis.Total(c):
 		case s.Limit == nil:
 			keepOneTie(p, c)
 		case p.other != nil && len(p.other.Selects) == 1:
 			// A query with no subquery cannot be keeping the ties, so the difference is in its LIMIT.
 		case len(s.OrderBy) > 0:
 			keepAllTies(p, c)
-		case shape.IsNumber(s.Limit.Count, 1) && s.Role != syntax.RoleScalar && !shape.Identify(c, nil):
-			p.offer(edit.Tail(s).Replace("")).ifYes("When several rows match, should all of them be listed?").ask(atMostRows(p, s, p.Text(c.Span), "1"), "Can several rows match, and is any one of them then good enough?")
+		case analysis.IsNumber(s.Limit.Count, 1) && s.Role != syntax.RoleScalar && !analysis.Identify(c, nil):
+			p.offer(edit.Tail(s).Replace("")).ifYes("When several %s match, should all of them be listed, rather than any one?", aside{many{c}}).
+				ask(atMostRows(p, s, p.Text(c.Span), "1"))
 		}
 	}
 }
@@ -47,7 +46,8 @@ func keepAllTies(p *pass, c *syntax.Core) {
 	windowed := func(e *syntax.Expr) bool {
 		return e.Unaliased().Has(func(x *syntax.Expr) bool { return x.Window != nil || x.Kind == syntax.Star })
 	}
-	if shape.Identify(c, keys) || slices.ContainsFunc(keys, windowed) || slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star }) {
+	if analysis.Identify(c, keys) || slices.ContainsFunc(keys, windowed) ||
+		slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star }) {
 		return
 	}
 	results, names := edit.Wrapped(p.Query, c)
@@ -65,14 +65,19 @@ func keepAllTies(p *pass, c *syntax.Core) {
 	edits := []syntax.Edit{syntax.Span{Pos: c.Pos, End: s.End}.Replace(ties + " ORDER BY tie_place")}
 	if s.Role == syntax.RoleScalar {
 		// A subquery that yields the sort key itself gives the same value whichever tie it keeps.
-		if !shape.IsBinary(s.Owner.Parent, "=") || s.Owner.Parent.Args[1] != s.Owner || shape.Fix(c, keys).Has(c.Outputs[0].Expr) || keys[0].Same(c.Outputs[0].Expr) {
+		if !analysis.IsBinary(s.Owner.Parent, "=") || s.Owner.Parent.Args[1] != s.Owner ||
+			analysis.Fix(c, keys).Has(c.Outputs[0].Expr) || keys[0].Same(c.Outputs[0].Expr) {
 			return
 		}
 		edits = append(edits, edit.Operator(s.Owner.Parent, "IN"))
 	}
 	settledBy := cmp.Or(uniqueKeys(c, keys), atMostRows(p, s, ties, count))
-	if r := p.offer(edits...).ifYes(allTies, keys[0]); !picksValue(c, keys) {
-		r.ask(settledBy, "Can rows tie on %s where LIMIT %s cuts, and should all of them then be returned?", p.brief(keys[0]), count)
+	few := "only as many as fit"
+	if analysis.IsNumber(s.Limit.Count, 1) {
+		few = "just one"
+	}
+	if r := p.offer(edits...).ifYes(allTies, aside{many{c}}, keys[0], aside{few}); !picksValue(c, keys) {
+		r.ask(settledBy)
 	}
 }
 
@@ -80,16 +85,17 @@ func keepAllTies(p *pass, c *syntax.Core) {
 // worked-out place, as a median does. Rows that tie there are all alike.
 func picksValue(c *syntax.Core, keys []*syntax.Expr) bool {
 	limit := c.Select.Limit
-	first := shape.IsNumber(limit.Count, 1) && limit.Offset == nil
-	return (first || shape.HasSubquery(limit.Offset)) && !slices.ContainsFunc(shape.Outputs(c), func(e *syntax.Expr) bool { return !slices.ContainsFunc(keys, e.Same) })
+	first := analysis.IsNumber(limit.Count, 1) && limit.Offset == nil
+	return (first || analysis.HasSubquery(limit.Offset)) &&
+		!slices.ContainsFunc(analysis.Outputs(c), func(e *syntax.Expr) bool { return !slices.ContainsFunc(keys, e.Same) })
 }
 
 func keepOneTie(p *pass, c *syntax.Core) {
 	s := c.Select
 	for _, e := range append(c.Conditions(), c.Having.Conjuncts()...) {
-		if x, _ := shape.Extreme(e); x != nil && shape.Lists(s) && !shape.Identify(c, []*syntax.Expr{x}) {
-			p.offer(syntax.Insert(s.End, " LIMIT 1")).ifNo(allTies, x).ask(atMostRows(p, s, p.Text(c.Span), "1"),
-				"Can several rows tie on %s, and should only one of them then be returned?", p.brief(x))
+		if x, _ := analysis.Extreme(e); x != nil && analysis.Lists(s) && !analysis.Identify(c, []*syntax.Expr{x}) {
+			p.offer(syntax.Insert(s.End, " LIMIT 1")).
+				ifNo(allTies, aside{many{c}}, x, aside{"just one"}).ask(atMostRows(p, s, p.Text(c.Span), "1"))
 		}
 	}
 }

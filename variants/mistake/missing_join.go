@@ -5,19 +5,17 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 56, opposite: "extra_join", rewrite: missingJoin, Info: Info{
-		Name:    "missing_join",
-		Summary: "A join is missing, so rows with no partner in that table stay in, and rows with several count once.",
-		Title:   "A join is also a filter",
-		Rule: "When a question is about things that have a partner in another table, check that the query requires one. Join " +
-			"that table, or test for it with EXISTS.",
-	}})
-}
+var missingJoinEntry = entry{opposite: "extra_join", rewrite: missingJoin, Info: Info{
+	Name:    "missing_join",
+	Summary: "Without a join, rows with no partner stay in, and rows with several count once.",
+	Title:   "A join is also a filter",
+	Rule: "When a question is about things that have a partner in another table, check that the query requires one. Join " +
+		"that table, or test for it with EXISTS.",
+}}
 
 func missingJoin(p *pass) {
 	for c := range p.cores() {
@@ -28,7 +26,7 @@ func missingJoin(p *pass) {
 		}
 		for _, l := range p.lookups(c) {
 			_, edits := edit.Joined(p.Query, l.near, l.column, l.far.Column)
-			p.offer(edits...).ifNo(withoutMatch, l.near, bare{l.far.Source})
+			p.offer(edits...).keeps(false, l.near, l.far.Source)
 		}
 	}
 }
@@ -67,12 +65,13 @@ func (p *pass) lookups(c *syntax.Core) []lookup {
 		return nil
 	}
 	var found []lookup
-	for _, part := range shape.With(p.gap.Missing, shape.Joining) {
+	for _, part := range analysis.With(p.gap.Missing, analysis.Joining) {
 		for i, near := range part.Ends {
 			far := part.Ends[1-i].Origin()
 			for _, s := range c.From {
 				// A column that is looked for among its own values leads to no further table.
-				if column := near.Origin().Column; column != nil && column.Table == s.Table && far.Column != nil && far.Column != column && p.lacks(far.Column.Table) {
+				column := near.Origin().Column
+				if column != nil && column.Table == s.Table && far.Column != nil && far.Column != column && p.lacks(far.Column.Table) {
 					found = append(found, lookup{s, column.Name, far})
 				}
 			}
@@ -83,5 +82,5 @@ func (p *pass) lookups(c *syntax.Core) []lookup {
 
 // lacks reports whether the other query reads a table more often than this one.
 func (p *pass) lacks(t *schema.Table) bool {
-	return shape.Has(p.gap.Missing, shape.TableKey(t.Name))
+	return analysis.Has(p.gap.Missing, analysis.TableKey(t.Name))
 }

@@ -1,31 +1,29 @@
 package mistake
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 20, rewrite: notEqualNull, Info: Info{
-		Name:    "not_equal_null",
-		Hazard:  true,
-		Summary: "A negative test such as <> or NOT LIKE is not true for NULL, so it drops the rows that have no value.",
-		Title:   "A negative filter also drops NULLs",
-		Rule: "When filtering with <>, NOT LIKE or NOT IN (list), check whether the column can be NULL. If those rows belong in " +
-			"the answer, use IS NOT or add OR column IS NULL.",
-	}})
-}
+var notEqualNullEntry = entry{rewrite: notEqualNull, Info: Info{
+	Name:    "not_equal_null",
+	Hazard:  true,
+	Summary: "A negative test such as <> or NOT LIKE is not true for NULL, so it drops the rows that have no value.",
+	Title:   "A negative filter also drops NULLs",
+	Rule: "When filtering with <>, NOT LIKE or NOT IN (list), check whether the column can be NULL. If those rows belong in " +
+		"the answer, use IS NOT or add OR column IS NULL.",
+}}
 
 func notEqualNull(p *pass) {
-	const then = "should it then pass the test %s"
+	const passes = "Should %s with no %s count among those where %s?"
 	for e := range p.exprs(syntax.Binary, syntax.Like, syntax.In, syntax.Between) {
-		whole, not := shape.Negation(e)
+		whole, not := analysis.Negation(e)
 		x := e.Args[0]
-		if e.Kind == syntax.Binary && (x.Kind == syntax.Literal || !shape.Nullable(x)) {
+		if e.Kind == syntax.Binary && (x.Kind == syntax.Literal || !facts.Nullable(x)) {
 			x = e.Args[1]
 		}
 		// Comparing with '' or 0 is a way to ask for a value.
@@ -34,17 +32,17 @@ func notEqualNull(p *pass) {
 		switch {
 		case e.Select != nil || e.Kind == syntax.Binary && !e.IsComparison():
 		case e.Op == "IS" && e.Not:
-			p.offer(edit.Operator(e, "<>")).ifNo(withoutValue, owner{x}, noun{x})
-		case e.Op == "IS" || !shape.Nullable(x) || not == (e.Op == "<>"):
-		case shape.IsBinary(whole.Parent, "OR") && shape.Sibling(whole).Kind == syntax.IsNull:
-			p.offer(edit.Drop(shape.Sibling(whole))).ifNo(withoutValue, owner{x}, noun{x})
+			p.offer(edit.Operator(e, "<>")).ifNo(passes, aRow{x}, noun{x}, aside{allOf{whole}})
+		case e.Op == "IS" || !facts.Nullable(x) || not == (e.Op == "<>"):
+		case analysis.IsBinary(whole.Parent, "OR") && analysis.Sibling(whole).Kind == syntax.IsNull:
+			p.offer(edit.Drop(analysis.Sibling(whole))).ifNo(passes, aRow{x}, noun{x}, aside{allOf{whole}})
 		case e.Op == "<>":
-			r = p.offer(edit.Operator(e, "IS NOT")).ifYes(withoutValue, owner{x}, noun{x})
+			r = p.offer(edit.Operator(e, "IS NOT")).ifYes(passes, aRow{x}, noun{x}, aside{allOf{whole}})
 		default:
-			r = p.replace(whole, "("+p.Text(whole.Span)+" OR "+p.text(x)+" IS NULL)").ifYes(withoutValue, owner{x}, noun{x})
+			r = p.replace(whole, "("+p.Text(whole.Span)+" OR "+p.text(x)+" IS NULL)").ifYes(passes, aRow{x}, noun{x}, aside{allOf{whole}})
 		}
 		if r != nil && !wantsValue {
-			p.askNull(r, x, fmt.Sprintf(then, p.brief(whole)))
+			askNull(r, x)
 		}
 	}
 }

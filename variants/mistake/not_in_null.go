@@ -4,32 +4,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 4, rewrite: notInNull, Info: Info{
-		Name:    "not_in_null",
-		Hazard:  true,
-		Summary: "NOT IN is never true once its subquery returns a NULL, nor for a NULL on its left; NOT EXISTS ignores NULLs.",
-		Title:   "NOT IN fails on a NULL",
-		Rule: "When excluding rows with NOT IN (subquery), check whether either column can be NULL. If one can, use NOT EXISTS, " +
-			"or keep the NULLs out of the subquery.",
-	}})
-}
+var notInNullEntry = entry{rewrite: notInNull, Info: Info{
+	Name:    "not_in_null",
+	Hazard:  true,
+	Summary: "NOT IN is never true once its subquery returns a NULL, nor for a NULL on its left; NOT EXISTS ignores NULLs.",
+	Title:   "NOT IN fails on a NULL",
+	Rule: "When excluding rows with NOT IN (subquery), check whether either column can be NULL. If one can, use NOT EXISTS, " +
+		"or keep the NULLs out of the subquery.",
+}}
 
 const (
 	ignored        = "Should %s with no %s simply be ignored, rather than empty the whole answer?"
-	matchesNothing = "Should a missing %s be treated as matching nothing?"
+	matchesNothing = "Should %s with no %s be treated as matching nothing?"
 )
 
 func notInNull(p *pass) {
-	const emptied, leftOut = "should one such row empty the whole result", "should it then be left out"
 	for e := range p.exprs(syntax.In) {
-		whole, not := shape.Negation(e)
+		whole, not := analysis.Negation(e)
 		if !not || e.Select == nil || e.Args[0].Kind == syntax.Vector {
 			continue
 		}
@@ -37,26 +35,26 @@ func notInNull(p *pass) {
 		var filters []syntax.Edit
 		var culprits []*syntax.Expr
 		for _, c := range e.Select.Cores {
-			if y := c.Outputs[0].Expr; len(c.From) > 0 && y.Kind != syntax.Star && shape.Nullable(y) {
+			if y := c.Outputs[0].Expr; len(c.From) > 0 && y.Kind != syntax.Star && facts.Nullable(y) {
 				culprits = append(culprits, y)
 				filters = append(filters, edit.Require(p.Query, c, y, edit.Operand(y, edit.Spelled(p.Query, y))+" IS NOT NULL"))
 			}
 		}
 		switch {
-		case len(culprits) > 0 && shape.Nullable(x):
-			p.offer(notExists(p, whole, e)...).ifYes(matchesNothing, noun{culprits[0]})
-			p.askNulls(p.offer(filters...).ifYes(ignored, owner{culprits[0]}, noun{culprits[0]}), culprits, emptied)
-			p.askNull(p.replace(whole, "("+p.Text(whole.Span)+" OR "+p.text(x)+" IS NULL)").ifYes(withoutValue, owner{x}, noun{x}), x, leftOut)
+		case len(culprits) > 0 && facts.Nullable(x):
+			p.offer(notExists(p, whole, e)...).ifYes(matchesNothing, aside{aRow{culprits[0]}}, noun{culprits[0]})
+			askNulls(p.offer(filters...).ifYes(ignored, aRow{culprits[0]}, noun{culprits[0]}), culprits)
+			askNull(p.replace(whole, "("+p.Text(whole.Span)+" OR "+p.text(x)+" IS NULL)").ifYes(withoutValue, aRow{x}, noun{x}), x)
 		case len(culprits) > 0:
-			p.askNulls(p.offer(notExists(p, whole, e)...).ifYes(ignored, owner{culprits[0]}, noun{culprits[0]}), culprits, emptied)
-			p.offer(filters...).ifYes(ignored, owner{culprits[0]}, noun{culprits[0]})
-		case shape.Nullable(x):
-			p.askNull(p.offer(notExists(p, whole, e)...).ifYes(withoutValue, owner{x}, noun{x}), x, leftOut)
+			askNulls(p.offer(notExists(p, whole, e)...).ifYes(ignored, aRow{culprits[0]}, noun{culprits[0]}), culprits)
+			p.offer(filters...).ifYes(ignored, aRow{culprits[0]}, noun{culprits[0]})
+		case facts.Nullable(x):
+			askNull(p.offer(notExists(p, whole, e)...).ifYes(withoutValue, aRow{x}, noun{x}), x)
 		}
 		allowNulls(p, e.Select)
 	}
 	for e := range p.exprs(syntax.Exists) {
-		if whole, not := shape.Negation(e); not {
+		if whole, not := analysis.Negation(e); not {
 			notIn(p, whole, e.Select)
 		}
 	}
@@ -65,9 +63,9 @@ func notInNull(p *pass) {
 // notExists spells NOT IN so that NULLs do not matter.
 func notExists(p *pass, whole, in *syntax.Expr) []syntax.Edit {
 	x, s := in.Args[0], in.Select
-	c := shape.Only(s)
+	c := analysis.Only(s)
 	hidden := func(inner *syntax.Source) bool { return schema.Fold(inner.Name) == schema.Fold(x.Source.Name) }
-	if c == nil || c.Grouped() || s.Limit != nil || shape.HasStar(c) || c.Outputs[0].Expr.Kind != syntax.Column ||
+	if c == nil || c.Grouped() || s.Limit != nil || analysis.HasStar(c) || c.Outputs[0].Expr.Kind != syntax.Column ||
 		x.Source == nil || x.Source.Name == "" || slices.ContainsFunc(c.From, hidden) {
 		return []syntax.Edit{whole.Replace("(" + p.text(x) + " IN (" + p.Text(s.Span) + ")) IS NOT TRUE")}
 	}
@@ -80,7 +78,7 @@ func allowNulls(p *pass, s *syntax.Select) {
 	for _, c := range s.Cores {
 		for _, e := range c.Where.Conjuncts() {
 			if tested := notNullTest(e); tested != nil && tested.Same(c.Outputs[0].Expr) {
-				p.offer(edit.Drop(e)).ifNo(ignored, owner{tested}, noun{tested})
+				p.offer(edit.Drop(e)).ifNo(ignored, aRow{tested}, noun{tested})
 			}
 		}
 	}
@@ -88,7 +86,7 @@ func allowNulls(p *pass, s *syntax.Select) {
 
 // notNullTest returns x if e says that x is not NULL, and else nil.
 func notNullTest(e *syntax.Expr) *syntax.Expr {
-	if test, head := shape.Head(e); test.Kind == syntax.IsNull && strings.HasPrefix(head, "not ") {
+	if test, head := analysis.Head(e); test.Kind == syntax.IsNull && strings.HasPrefix(head, "not ") {
 		return test.Args[0]
 	}
 	return nil
@@ -96,10 +94,10 @@ func notNullTest(e *syntax.Expr) *syntax.Expr {
 
 func notIn(p *pass, whole *syntax.Expr, s *syntax.Select) {
 	if outer, inner, body := uncorrelated(p, s, ""); outer != nil {
-		if r := p.replace(whole, p.text(outer)+" NOT IN ("+body+")"); shape.Nullable(outer) {
-			r.ifNo(matchesNothing, noun{outer})
+		if r := p.replace(whole, p.text(outer)+" NOT IN ("+body+")"); facts.Nullable(outer) {
+			r.ifNo(matchesNothing, aside{aRow{outer}}, noun{outer})
 		} else {
-			r.ifNo(ignored, owner{inner}, noun{inner})
+			r.ifNo(ignored, aRow{inner}, noun{inner})
 		}
 	}
 }
@@ -107,13 +105,13 @@ func notIn(p *pass, whole *syntax.Expr, s *syntax.Select) {
 // uncorrelated turns the subquery of an EXISTS into one that returns inner, the column by which it is
 // tied to the outer query, followed by suffix. Outer is the column it was tied to, or nil if there is none.
 func uncorrelated(p *pass, s *syntax.Select, suffix string) (outer, inner *syntax.Expr, body string) {
-	c := shape.Only(s)
+	c := analysis.Only(s)
 	if c == nil || c.Grouped() || s.Limit != nil {
 		return nil, nil, ""
 	}
 	for _, e := range c.Where.Conjuncts() {
 		for i, x := range e.Args {
-			if shape.IsLink(e) && x.Source.Core == c && e.Args[1-i].Source.Core != c {
+			if analysis.IsLink(e) && x.Source.Core == c && e.Args[1-i].Source.Core != c {
 				return e.Args[1-i], x, p.Edited(s.Span, edit.Results(c).Replace(p.text(x)+suffix), edit.Drop(e))
 			}
 		}

@@ -1,26 +1,26 @@
 package mistake
 
 import (
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 32, rewrite: nullOperand, Info: Info{
-		Name:    "null_operand",
-		Hazard:  true,
-		Summary: "One NULL operand makes a whole sum or concatenation NULL, and an aggregate then skips that row.",
-		Title:   "One NULL makes the whole expression NULL",
-		Rule: "When adding, subtracting or concatenating columns, check whether one can be NULL. If the other parts should " +
-			"still count, wrap it in COALESCE.",
-	}})
-}
+var nullOperandEntry = entry{rewrite: nullOperand, Info: Info{
+	Name:    "null_operand",
+	Hazard:  true,
+	Summary: "One NULL operand makes a whole sum or concatenation NULL, and an aggregate then skips that row.",
+	Title:   "One NULL makes the whole expression NULL",
+	Rule: "When adding, subtracting or concatenating columns, check whether one can be NULL. If the other parts should " +
+		"still count, wrap it in COALESCE.",
+}}
 
 func nullOperand(p *pass) {
-	const restCounts = "When %s is missing, should the other parts still count?"
+	const restCounts = "When %s has no %s, should the other parts still be used, rather than the whole value left blank?"
 	for e := range p.binaries("+", "-", "||") {
-		if shape.IsBinary(e.Parent, "+", "-", "||") || e.Clause != syntax.InResult && !shape.IsCall(e.Parent, "sum") {
+		if analysis.IsBinary(e.Parent, "+", "-", "||") || e.Clause != syntax.InResult && !analysis.IsCall(e.Parent, "sum") {
 			continue
 		}
 		neutral, columns := "0", 0
@@ -33,19 +33,20 @@ func nullOperand(p *pass) {
 			if x.Kind == syntax.Column {
 				columns++
 			}
-			if x.Kind == syntax.Column && shape.Nullable(x) && !shape.IsTime(x.Name, x.Column) {
+			if x.Kind == syntax.Column && facts.Nullable(x) && !facts.NamedLikeTime(x.Name, x.Column) {
 				nullable, edits = append(nullable, x), append(edits, x.Replace("COALESCE("+p.Text(x.Span)+", "+neutral+")"))
 			}
-			if shape.IsCall(x, "coalesce", "ifnull") && len(x.Args) == 2 && shape.IsText(x.Args[1]) {
-				p.offer(edit.Unwrap(p.Query, x)).ifNo(restCounts, x.Args[0])
+			if x.Is(function.Defaults) && len(x.Args) == 2 && analysis.IsText(x.Args[1]) {
+				p.offer(edit.Unwrap(p.Query, x)).ifNo(restCounts, aside{aRow{x.Args[0]}}, noun{x.Args[0]})
 			}
-			return shape.IsBinary(x, "+", "-", "||")
+			return analysis.IsBinary(x, "+", "-", "||")
 		})
-		if len(nullable) > 0 && (columns > 1 || len(shape.Columns(e)) > 1) {
-			p.askNulls(p.offer(edits...).ifYes(restCounts, nullable[0]), nullable, "should all of "+p.brief(e)+" then be NULL")
+		if len(nullable) > 0 && (columns > 1 || len(analysis.Columns(e)) > 1) {
+			askNulls(p.offer(edits...).ifYes(restCounts, aside{aRow{nullable[0]}}, noun{nullable[0]}), nullable)
 		}
-		if sum := e.Parent; shape.IsCall(sum, "sum") && sum.Aggregate && e.Op != "||" && len(nullable) > 0 && p.other != nil {
-			p.replace(sum, "(SUM("+p.text(e.Args[0])+") "+e.Op+" SUM("+p.text(e.Args[1])+"))").ifYes(restCounts, nullable[0])
+		if sum := e.Parent; analysis.IsCall(sum, "sum") && sum.Aggregate && e.Op != "||" && len(nullable) > 0 && p.other != nil {
+			p.replace(sum, "(SUM("+p.text(e.Args[0])+") "+e.Op+" SUM("+p.text(e.Args[1])+"))").
+				ifYes(restCounts, aside{aRow{nullable[0]}}, noun{nullable[0]})
 		}
 	}
 }

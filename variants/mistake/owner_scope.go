@@ -5,21 +5,18 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 1, suspect: scopesOneSide, rewrite: ownerScope, Info: Info{
-		Name:   "owner_scope",
-		Hazard: true,
-		Summary: "A subquery is limited to one owner's rows and its statement is not, or the reverse, so other owners' rows are " +
-			"hit or decide the outcome.",
-		Title: "Scope the statement as well as its subquery",
-		Rule: "When a statement or its subquery filters by an owner, such as a user or a tenant, check that the other has the " +
-			"same filter. Repeat it there.",
-	}})
-}
+var ownerScopeEntry = entry{suspect: scopesOneSide, rewrite: ownerScope, Info: Info{
+	Name:    "owner_scope",
+	Hazard:  true,
+	Summary: "Only one of a statement and its subquery is limited to one owner's rows, so other owners' rows have a part.",
+	Title:   "Scope the statement as well as its subquery",
+	Rule: "When a statement or its subquery filters by an owner, such as a user or a tenant, check that the other has the " +
+		"same filter. Repeat it there.",
+}}
 
 func ownerScope(p *pass) {
 	for c := range p.filtering() {
@@ -29,19 +26,22 @@ func ownerScope(p *pass) {
 				continue
 			}
 			outer, s := x.Source, inner.From[0]
-			_, excludes := shape.Negation(x.Parent)
+			_, excludes := analysis.Negation(x.Parent)
 			// A read may well compare everyone's rows with one owner's. A write that does is seldom meant.
 			suspect := c.Write != nil || excludes && s.Table == outer.Table
-			if filter := ownerFilter(s, outer); filter != nil && (s.Table == outer.Table || shape.Parent(filter.Args[0].Column) != nil) {
-				r := p.offer(edit.Where(p.Query, c, edit.Moved(p.Query, filter, outer))).ifYes("Should it apply only to the %s where %s?", many{outer}, filter)
+			if filter := ownerFilter(s, outer); filter != nil && (s.Table == outer.Table || analysis.Parent(filter.Args[0].Column) != nil) {
+				r := p.offer(edit.Where(p.Query, c, edit.Moved(p.Query, filter, outer))).
+					ifYes("Should it apply only to the %s where %s?", many{outer}, allOf{filter})
 				if suspect && !leftToKey(x, inner, excludes) {
-					r.ask(nil, "Should the statement, like its subquery, touch only the rows of %s that meet %s?", tableOf(outer), p.brief(filter))
+					r.ask(nil)
 				}
 			}
-			if filter := ownerFilter(outer, s); filter != nil && s.Table == outer.Table && (inner.Select.Limit != nil || inner.Grouped()) && !inner.Select.Correlated {
-				r := p.offer(edit.Where(p.Query, inner, edit.Moved(p.Query, filter, s))).ifYes("Should only the %s where %s be compared with each other?", many{s}, filter)
+			if filter := ownerFilter(outer, s); filter != nil && s.Table == outer.Table &&
+				(inner.Select.Limit != nil || inner.Grouped()) && !inner.Select.Correlated {
+				r := p.offer(edit.Where(p.Query, inner, edit.Moved(p.Query, filter, s))).
+					ifYes("Should only the %s where %s be compared with each other?", many{s}, allOf{filter})
 				if suspect {
-					r.ask(nil, "Should the subquery, like its statement, look only at the rows of %s that meet %s?", tableOf(s), p.brief(filter))
+					r.ask(nil)
 				}
 			}
 		}
@@ -50,11 +50,11 @@ func ownerScope(p *pass) {
 
 // tested returns what a condition holds against a subquery, and that subquery's core, or nil.
 func tested(e *syntax.Expr) (*syntax.Expr, *syntax.Core) {
-	switch e, _ = shape.Head(e); {
+	switch e, _ = analysis.Head(e); {
 	case e.Kind == syntax.In:
-		return e.Args[0], shape.Only(e.Select)
+		return e.Args[0], analysis.Only(e.Select)
 	case e.IsComparison() && e.Args[1].Kind == syntax.Subquery:
-		return e.Args[0], shape.Only(e.Args[1].Select)
+		return e.Args[0], analysis.Only(e.Args[1].Select)
 	}
 	return nil, nil
 }
@@ -68,11 +68,11 @@ func leftToKey(x *syntax.Expr, inner *syntax.Core, excludes bool) bool {
 // other source has a column of that name and no condition on it. It is nil if there is none.
 func ownerFilter(from, to *syntax.Source) *syntax.Expr {
 	for _, e := range from.Core.Where.Conjuncts() {
-		if !shape.IsBinary(e, "=") || !shape.OnlyOf(e, from) || to.Table == nil {
+		if !analysis.IsBinary(e, "=") || !analysis.OnlyOf(e, from) || to.Table == nil {
 			continue
 		}
 		c, given := e.Args[0].Column, e.Args[1]
-		if c == nil || c.Table.IsKey(c) || !shape.IsParameter(given) && (given.Kind != syntax.Literal || shape.Parent(c) == nil) {
+		if c == nil || c.Table.IsKey(c) || !analysis.IsParameter(given) && (given.Kind != syntax.Literal || analysis.Parent(c) == nil) {
 			continue
 		}
 		own := to.Table.Column(c.Name)
@@ -87,7 +87,7 @@ func ownerFilter(from, to *syntax.Source) *syntax.Expr {
 func scopesOneSide(c *syntax.Core) bool {
 	scoped := func(c *syntax.Core) bool {
 		return slices.ContainsFunc(c.Where.Conjuncts(), func(e *syntax.Expr) bool {
-			_, op, _ := shape.AgainstParameter(e)
+			_, op, _ := analysis.AgainstParameter(e)
 			return op == "="
 		})
 	}

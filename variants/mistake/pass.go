@@ -5,9 +5,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
 // These bound the work of one entry on a machine-made query of any size.
@@ -23,7 +24,7 @@ type pass struct {
 	// other is the query to borrow from, or nil.
 	other *syntax.Query
 	// gap is how the two differ. It is empty if other is nil.
-	gap shape.Gap
+	gap analysis.Gap
 
 	entry   *entry
 	offered map[string]bool
@@ -35,7 +36,7 @@ type pass struct {
 func newPass(q, other *syntax.Query) *pass {
 	p := &pass{Query: q, other: other, offered: map[string]bool{}, inCore: map[*syntax.Core][]syntax.Edit{}}
 	if other != nil {
-		p.gap = shape.Compare(q, other)
+		p.gap = analysis.Compare(q, other)
 	}
 	return p
 }
@@ -57,7 +58,7 @@ func (p *pass) run(e *entry) {
 
 // offer adds the rewrite that the edits make.
 func (p *pass) offer(edits ...syntax.Edit) *Rewrite {
-	if len(p.offered) >= maxRewrites || p.entry.rank >= generic && slices.ContainsFunc(edits, p.inRecursion) {
+	if len(p.offered) >= maxRewrites || p.entry.generic && slices.ContainsFunc(edits, p.inRecursion) {
 		return &Rewrite{}
 	}
 	sql := p.Apply(edit.Spaced(p.Query, edit.KeepNames(p.Query, edits))...)
@@ -72,7 +73,7 @@ func (p *pass) offer(edits ...syntax.Edit) *Rewrite {
 		}
 	}
 	e := p.entry
-	p.found = append(p.found, &Rewrite{SQL: sql, Mistake: e.Name, Introduces: cmp.Or(e.opposite, e.Name), Generic: e.rank >= generic})
+	p.found = append(p.found, &Rewrite{SQL: sql, Mistake: e.Name, Introduces: cmp.Or(e.opposite, e.Name), Generic: e.generic})
 	return p.found[len(p.found)-1]
 }
 
@@ -80,6 +81,10 @@ func (p *pass) offer(edits ...syntax.Edit) *Rewrite {
 func (p *pass) rewrites() []Rewrite {
 	var all []Rewrite
 	for _, r := range p.found {
+		// Wording costs time, and a diagnosis, which has another query, words only the rewrite that it names.
+		if r.Reading != nil && p.other == nil {
+			r.Reading.Question, _ = r.Choice()
+		}
 		all = append(all, *r)
 	}
 	return all
@@ -117,11 +122,16 @@ func (p *pass) exprs(kinds ...syntax.Kind) iter.Seq[*syntax.Expr] {
 
 // binaries yields the uses of the given operators.
 func (p *pass) binaries(ops ...string) iter.Seq[*syntax.Expr] {
-	return places(p.Exprs, func(e *syntax.Expr) bool { return shape.IsBinary(e, ops...) })
+	return places(p.Exprs, func(e *syntax.Expr) bool { return analysis.IsBinary(e, ops...) })
 }
 
 // calls yields the calls of the named functions.
 func (p *pass) calls(names ...string) iter.Seq[*syntax.Expr] { return callsIn(p.Query, names...) }
+
+// callsThat yields the calls of functions that have any of the traits.
+func (p *pass) callsThat(traits function.Trait) iter.Seq[*syntax.Expr] {
+	return places(p.Exprs, func(e *syntax.Expr) bool { return e.Is(traits) })
+}
 
 // callsIn is calls for any query. A nil query has none.
 func callsIn(q *syntax.Query, names ...string) iter.Seq[*syntax.Expr] {
@@ -129,7 +139,7 @@ func callsIn(q *syntax.Query, names ...string) iter.Seq[*syntax.Expr] {
 	if q != nil {
 		all = q.Exprs
 	}
-	return places(all, func(e *syntax.Expr) bool { return shape.IsCall(e, names...) })
+	return places(all, func(e *syntax.Expr) bool { return analysis.IsCall(e, names...) })
 }
 
 // cores yields the SELECTs that read tables.
@@ -150,4 +160,12 @@ func takesWhere(c *syntax.Core) bool {
 // selects yields every SELECT but the body of a recursion, which a rewrite could make endless.
 func (p *pass) selects() iter.Seq[*syntax.Select] {
 	return places(p.Selects, func(s *syntax.Select) bool { return !s.Recursive && s.Cores[0].Write == nil })
+}
+
+// either chooses between two pieces of SQL.
+func either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
 }

@@ -5,21 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: 20, rewrite: prefixWithoutSeparator, Info: Info{
-		Name:    "prefix_without_separator",
-		Hazard:  true,
-		Summary: "A match on the start of a path does not end at a separator, so /4 takes in /42 as well as /4/2.",
-		Title:   "End a path prefix with its separator",
-		Rule: "When selecting a subtree by the start of a path, check whether a sibling's name can begin the same. Match the " +
-			"path itself, or the path followed by its separator.",
-	}})
-}
+var prefixWithoutSeparatorEntry = entry{rewrite: prefixWithoutSeparator, Info: Info{
+	Name:    "prefix_without_separator",
+	Hazard:  true,
+	Summary: "A match on the start of a path does not end at a separator, so /4 takes in /42 as well as /4/2.",
+	Title:   "End a path prefix with its separator",
+	Rule: "When selecting a subtree by the start of a path, check whether a sibling's name can begin the same. Match the " +
+		"path itself, or the path followed by its separator.",
+}}
 
 var pathNames = regexp.MustCompile(`(?i)path|trail|folder|dir|ancest|lineage|url|uri|route|namespace`)
 
@@ -31,22 +29,25 @@ func prefixWithoutSeparator(p *pass) {
 		}
 		for _, separator := range separators(p, x, prefix) {
 			const sibling = "Should %s whose %s merely begins the same, with no %s after that, be left alone?"
-			r := p.replace(e, match(p.text(x)+" || "+separator, prefix+" || "+separator)).ifYes(sibling, owner{x}, noun{x}, separator)
+			r := p.replace(e, match(p.text(x)+" || "+separator, prefix+" || "+separator)).ifYes(sibling, aRow{x}, noun{x}, separator)
 			if p.other == nil {
-				r.ask(nil, "Can a value of %s go on after %s without a %s, and should it then not match?", p.brief(x), prefix, separator)
+				r.ask(nil)
 				continue
 			}
 			below := match(p.text(x), prefix+" || "+separator)
-			p.replace(e, "("+p.text(x)+" = "+prefix+" OR "+below+")").ifYes(sibling, owner{x}, noun{x}, separator)
-			p.replace(e, below).ifYes(sibling, owner{x}, noun{x}, separator)
+			p.replace(e, "("+p.text(x)+" = "+prefix+" OR "+below+")").ifYes(sibling, aRow{x}, noun{x}, separator)
+			p.replace(e, below).ifYes(sibling, aRow{x}, noun{x}, separator)
 		}
 	}
 }
 
 // prefixTest recognises a test that column x starts with some text, and returns how to spell another like it.
 func prefixTest(p *pass, e *syntax.Expr) (x *syntax.Expr, prefix string, match func(x, prefix string) string) {
-	if cut := e.Args[0]; shape.IsBinary(e, "=") && shape.IsCall(cut, "substr") && len(cut.Args) == 3 && shape.IsNumber(cut.Args[1], 1) {
-		return cut.Args[0], p.text(e.Args[1]), func(x, prefix string) string { return "substr(" + x + ", 1, length(" + prefix + ")) = " + prefix }
+	cut := e.Args[0]
+	if analysis.IsBinary(e, "=") && analysis.IsCall(cut, "substr") && len(cut.Args) == 3 && analysis.IsNumber(cut.Args[1], 1) {
+		return cut.Args[0], p.text(e.Args[1]), func(x, prefix string) string {
+			return "substr(" + x + ", 1, length(" + prefix + ")) = " + prefix
+		}
 	}
 	wildcard := map[string]string{"LIKE": "%", "GLOB": "*"}[e.Op]
 	if wildcard == "" || e.Not || e.Args[0].Kind != syntax.Column {
@@ -54,9 +55,10 @@ func prefixTest(p *pass, e *syntax.Expr) (x *syntax.Expr, prefix string, match f
 	}
 	pattern := e.Args[1]
 	switch text, open := strings.CutSuffix(pattern.Value.String(), wildcard); {
-	case shape.IsText(pattern) && open && text != "" && !strings.Contains(text, wildcard):
-		prefix = sandbox.Text(text).SQL()
-	case shape.IsBinary(pattern, "||") && pattern.Args[1].Value.String() == wildcard && !strings.Contains(shape.Pieces(pattern)[0].Value.String(), wildcard):
+	case analysis.IsText(pattern) && open && text != "" && !strings.Contains(text, wildcard):
+		prefix = value.Text(text).SQL()
+	case analysis.IsBinary(pattern, "||") && pattern.Args[1].Value.String() == wildcard &&
+		!strings.Contains(analysis.Pieces(pattern)[0].Value.String(), wildcard):
 		prefix = p.text(pattern.Args[0])
 	default:
 		return nil, "", nil
@@ -71,7 +73,7 @@ func prefixTest(p *pass, e *syntax.Expr) (x *syntax.Expr, prefix string, match f
 func separators(p *pass, x *syntax.Expr, prefix string) (list []string) {
 	for _, separator := range []string{"/", ".", ":", ",", "-"} {
 		added := func(e *syntax.Expr) bool {
-			return shape.IsText(e) && strings.HasSuffix(strings.TrimRight(e.Value.String(), "%*"), separator)
+			return analysis.IsText(e) && strings.HasSuffix(strings.TrimRight(e.Value.String(), "%*"), separator)
 		}
 		switch {
 		case strings.HasSuffix(prefix, separator+"'"):

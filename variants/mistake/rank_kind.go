@@ -1,34 +1,33 @@
 package mistake
 
 import (
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 17, rewrite: rankKind, Info: Info{
-		Name:   "rank_kind",
-		Hazard: true,
-		Summary: "On a tie ROW_NUMBER picks an arbitrary order, RANK repeats a place and skips the next, and DENSE_RANK repeats it " +
-			"and skips none.",
-		Title: "ROW_NUMBER, RANK and DENSE_RANK differ on ties",
-		Rule: "When ranking rows, check whether they can tie. Use ROW_NUMBER with a tie-breaker for exactly N rows, RANK to " +
-			"keep all that tie, and DENSE_RANK for the N best values.",
-	}})
-}
+var rankKindEntry = entry{rewrite: rankKind, Info: Info{
+	Name:    "rank_kind",
+	Hazard:  true,
+	Summary: "On a tie ROW_NUMBER picks any order, RANK repeats a place and skips the next, and DENSE_RANK skips none.",
+	Title:   "ROW_NUMBER, RANK and DENSE_RANK differ on ties",
+	Rule: "When ranking rows, check whether they can tie. Use ROW_NUMBER with a tie-breaker for exactly N rows, RANK to " +
+		"keep all that tie, and DENSE_RANK for the N best values.",
+}}
 
 func rankKind(p *pass) {
 	// The first alternative is the reading.
-	alternatives := map[string][]string{"row_number": {"RANK", "DENSE_RANK"}, "rank": {"DENSE_RANK", "ROW_NUMBER"}, "dense_rank": {"RANK", "ROW_NUMBER"}}
-	then := map[string]string{"row_number": "they then share a place", "rank": "the next place then follow without a gap", "dense_rank": "the next place then be skipped"}
-	positions := shape.Positions(p.Query)
-	for e := range p.calls("row_number", "rank", "dense_rank") {
-		if e.Window == nil || len(e.Window.OrderBy) == 0 || shape.Identify(e.Core, windowKeys(e.Window)) {
+	alternatives := map[string][]string{
+		"row_number": {"RANK", "DENSE_RANK"}, "rank": {"DENSE_RANK", "ROW_NUMBER"}, "dense_rank": {"RANK", "ROW_NUMBER"},
+	}
+	positions := analysis.Positions(p.Query)
+	for e := range p.callsThat(function.Ranks) {
+		if e.Window == nil || len(e.Window.OrderBy) == 0 || analysis.Identify(e.Core, windowKeys(e.Window)) {
 			continue
 		}
 		if r := rankBy(p, e, alternatives[e.Name][0]); !positions[e] {
-			r.ask(noPeers(p, e), "Can rows tie on %s, and should %s?", p.brief(e.Window.OrderBy[0].Expr), then[e.Name])
+			r.ask(noPeers(p, e))
 		}
 		rankBy(p, e, alternatives[e.Name][1])
 	}
@@ -37,7 +36,7 @@ func rankKind(p *pass) {
 func rankBy(p *pass, e *syntax.Expr, function string) *Rewrite {
 	r := p.offer(edit.Rename(p.Query, e, function))
 	if e.Name == "row_number" || function == "ROW_NUMBER" {
-		return r.given(e.Name == "row_number", "Should rows that tie on %s share a place?", e.Window.OrderBy[0].Expr)
+		return r.given(e.Name == "row_number", "Should %s that tie on %s share a place?", aside{many{e.Core}}, e.Window.OrderBy[0].Expr)
 	}
-	return r.given(e.Name == "rank", "After two rows tie for first place, should the next be second and not third?")
+	return r.given(e.Name == "rank", "After two %s tie for first place, should the next be second, rather than third?", aside{many{e.Core}})
 }

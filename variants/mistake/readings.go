@@ -1,16 +1,15 @@
 package mistake
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/english"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/words"
 )
 
 // Readings returns the rewrites that the author of q may well have meant, likeliest first.
@@ -67,15 +66,13 @@ func doubtsOwnKey(s *schema.Schema, a *assume.Assumption) bool {
 	}
 	t := s.Table(a.Table)
 	return t != nil && len(t.PrimaryKey) == 0 && slices.ContainsFunc(a.Columns, func(column string) bool {
-		thing, isID := strings.CutSuffix(" "+words.Name(column), " id")
-		return isID && strings.HasSuffix(" "+words.Row(t.Name), thing) && shape.Parent(t.Column(column)) == nil
+		thing, isID := strings.CutSuffix(" "+english.Name(column), " id")
+		return isID && strings.HasSuffix(" "+english.Table(t.Name).One, thing) && analysis.Parent(t.Column(column)) == nil
 	})
 }
 
-var qualifiers = regexp.MustCompile(`\w+\.`)
-
 // bet is the same for readings that ask the same of two spellings of a query.
-func (r Rewrite) bet() string { return r.Mistake + qualifiers.ReplaceAllString(r.Reading.Question, "") }
+func (r Rewrite) bet() string { return r.Mistake + r.Topic() }
 
 // Flat returns q with each CTE and subquery that only picks and joins rows merged into the
 // SELECT that reads it, where the entries can see its joins. It returns q itself if there is none.

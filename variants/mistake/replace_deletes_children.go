@@ -8,20 +8,16 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/words"
 )
 
-func init() {
-	register(entry{rank: 1, suspect: replaces, rewrite: replaceDeletesChildren, Info: Info{
-		Name:   "replace_deletes_children",
-		Hazard: true,
-		Summary: "REPLACE deletes the old row before it inserts, so rows that refer to it are deleted or cut loose, and columns " +
-			"that it does not list are reset.",
-		Title: "REPLACE is a delete and an insert",
-		Rule: "When using REPLACE or INSERT OR REPLACE, check whether other rows refer to the row and whether every column is " +
-			"listed. To change a row in place, use ON CONFLICT DO UPDATE.",
-	}})
-}
+var replaceDeletesChildrenEntry = entry{suspect: replaces, rewrite: replaceDeletesChildren, Info: Info{
+	Name:    "replace_deletes_children",
+	Hazard:  true,
+	Summary: "REPLACE deletes the old row first, which takes its children and resets the columns that it does not list.",
+	Title:   "REPLACE is a delete and an insert",
+	Rule: "When using REPLACE or INSERT OR REPLACE, check whether other rows refer to the row and whether every column is " +
+		"listed. To change a row in place, use ON CONFLICT DO UPDATE.",
+}}
 
 func replaceDeletesChildren(p *pass) {
 	for _, w := range p.Writes {
@@ -47,11 +43,10 @@ func replaceDeletesChildren(p *pass) {
 		unlisted := slices.DeleteFunc(slices.Clone(t.Columns), func(c *schema.Column) bool { return c.Generated || w.ValueOf(c.Name) != nil })
 		switch {
 		case child >= 0:
-			children := t.Children[child].Child.Name
-			r.ifYes("When %s is saved again, should it keep its %s?", t, words.Rows(children))
-			r.ask(nil, "When a row of %s is replaced, should its rows in %s be left as they are?", t.Name, children)
+			r.ifYes("When %s is saved again, should it keep its %s, rather than lose them?", t, many{t.Children[child].Child})
+			r.ask(nil)
 		case len(unlisted) > 0:
-			r.ask(nil, "When a row of %s is replaced, should it keep its %s?", t.Name, listed(unlisted))
+			r.ifYes("When %s is saved again, should it keep its %s, which it is not given?", t, aside{unlisted}).ask(nil)
 		}
 	}
 }

@@ -4,60 +4,59 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: 18, rewrite: scalarSubquery, Info: Info{
-		Name:    "scalar_subquery",
-		Hazard:  true,
-		Summary: "A subquery used as one value yields only its first row when it has several; IN or a join uses them all.",
-		Title:   "A scalar subquery hides its other rows",
-		Rule: "When using a subquery as a single value, check that a key or an aggregate limits it to one row. If nothing does, " +
-			"use IN or a join, or say which row is meant.",
-	}})
-}
+var scalarSubqueryEntry = entry{rewrite: scalarSubquery, Info: Info{
+	Name:    "scalar_subquery",
+	Hazard:  true,
+	Summary: "A subquery used as one value yields only its first row when it has several; IN or a join uses them all.",
+	Title:   "A scalar subquery hides its other rows",
+	Rule: "When using a subquery as a single value, check that a key or an aggregate limits it to one row. If nothing does, " +
+		"use IN or a join, or say which row is meant.",
+}}
 
 func scalarSubquery(p *pass) {
-	const allUsed = "When the lookup finds more than one %s, should they all be used?"
+	const allUsed = "If there are several %s, should all of them be used, rather than just one?"
 	for e := range p.exprs(syntax.Subquery) {
 		s := e.Select
-		if shape.OneRow(s) || len(s.Cores[0].Outputs) != 1 || s.Limit != nil {
+		if analysis.OneRow(s) || len(s.Cores[0].Outputs) != 1 || s.Limit != nil {
 			continue
 		}
 		var r *Rewrite
-		switch c := shape.Only(s); {
-		case shape.IsBinary(e.Parent, "=", "<>"):
+		switch c := analysis.Only(s); {
+		case analysis.IsBinary(e.Parent, "=", "<>"):
 			in := map[string]string{"=": " IN (", "<>": " NOT IN ("}[e.Parent.Op]
-			r = p.replace(e.Parent, p.text(shape.Sibling(e))+in+p.Text(s.Span)+")").ifYes(allUsed, noun{e})
-		case c != nil && len(s.OrderBy) == 0 && !c.Grouped() && !shape.HasStar(c):
+			r = p.replace(e.Parent, p.text(analysis.Sibling(e))+in+p.Text(s.Span)+")").ifYes(allUsed, picked{s.Cores[0]})
+		case c != nil && len(s.OrderBy) == 0 && !c.Grouped() && !analysis.HasStar(c):
 			value := p.text(c.Outputs[0].Expr)
-			r = p.offer(c.Results[0].Replace("CASE WHEN COUNT(DISTINCT "+value+") = 1 THEN MAX("+value+") END")).ifNo("When the lookup finds more than one %s, is any one of them good enough?", noun{e})
+			r = p.offer(c.Results[0].Replace("CASE WHEN COUNT(DISTINCT "+value+") = 1 THEN MAX("+value+") END")).
+				ifNo("If there are several %s, is any one of them good enough?", picked{c})
 		default:
 			continue
 		}
 		askManyRows(p, r, e)
 	}
 	for e := range p.exprs(syntax.In) {
-		if e.Select != nil && !e.Not && !shape.OneRow(e.Select) {
-			p.replace(e, p.text(e.Args[0])+" = ("+p.Text(e.Select.Span)+")").ifNo(allUsed, noun{e.Args[0]})
+		if e.Select != nil && !e.Not && !analysis.OneRow(e.Select) {
+			p.replace(e, p.text(e.Args[0])+" = ("+p.Text(e.Select.Span)+")").ifNo(allUsed, picked{e.Select.Cores[0]})
 		}
 	}
 }
 
 func askManyRows(p *pass, r *Rewrite, e *syntax.Expr) {
-	const then = "of which the subquery uses only one"
-	if c := shape.Only(e.Select); c != nil && len(c.From) == 1 && c.From[0].Table != nil && !c.Grouped() {
+	if c := analysis.Only(e.Select); c != nil && len(c.From) == 1 && c.From[0].Table != nil && !c.Grouped() {
 		var sought []*syntax.Expr
 		for _, condition := range c.Where.Conjuncts() {
-			if shape.IsBinary(condition, "=") {
-				sought = append(sought, slices.DeleteFunc(slices.Clone(condition.Args), func(x *syntax.Expr) bool { return x.Kind != syntax.Column })...)
+			if analysis.IsBinary(condition, "=") {
+				sought = append(sought,
+					slices.DeleteFunc(slices.Clone(condition.Args), func(x *syntax.Expr) bool { return x.Kind != syntax.Column })...)
 			}
 		}
-		if columns := shape.ColumnsOf(c.From[0], sought); len(columns) > 0 {
-			r.ask(unique(columns), "Can several rows of %s have the same %s, %s?", tableOf(c.From[0]), listed(columns), then)
+		if columns := analysis.ColumnsOf(c.From[0], sought); len(columns) > 0 {
+			r.ask(unique(columns))
 			return
 		}
 	}
-	r.ask(atMostRows(p, e.Select, p.Text(e.Select.Span), "1"), "Can there be several rows for %s, %s?", p.brief(e), then)
+	r.ask(atMostRows(p, e.Select, p.Text(e.Select.Span), "1"))
 }

@@ -5,20 +5,18 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 11, rewrite: sumOfDistinctCounts, Info: Info{
-		Name:    "sum_of_distinct_counts",
-		Hazard:  true,
-		Summary: "Adding up the distinct counts of several groups counts a value once for each group that it is in.",
-		Title:   "Distinct counts do not add up",
-		Rule: "When summing a COUNT(DISTINCT ...) over days or other groups, check whether a value can be in more than one. If " +
-			"it can, count the distinct values again from the rows.",
-	}})
-}
+var sumOfDistinctCountsEntry = entry{rewrite: sumOfDistinctCounts, Info: Info{
+	Name:    "sum_of_distinct_counts",
+	Hazard:  true,
+	Summary: "Adding up the distinct counts of several groups counts a value once for each group that it is in.",
+	Title:   "Distinct counts do not add up",
+	Rule: "When summing a COUNT(DISTINCT ...) over days or other groups, check whether a value can be in more than one. If " +
+		"it can, count the distinct values again from the rows.",
+}}
 
 func sumOfDistinctCounts(p *pass) {
 	for e := range p.calls("sum", "total") {
@@ -26,16 +24,16 @@ func sumOfDistinctCounts(p *pass) {
 			continue
 		}
 		inner, count := groupedSource(e.Args[0]), e.Args[0].Target
-		if inner == nil || !shape.IsCall(count, "count") || !count.Distinct || inner.Having != nil || inner.Select.Limit != nil {
+		if inner == nil || !analysis.IsCall(count, "count") || !count.Distinct || inner.Having != nil || inner.Select.Limit != nil {
 			continue
 		}
 		if recount := countAgain(p, e, inner); recount != "" {
 			group := inner.GroupBy[len(inner.GroupBy)-1]
-			if e.Aggregate && shape.Total(e.Core) {
+			if e.Aggregate && analysis.Total(e.Core) {
 				recount = "iif(" + p.Text(e.Span) + ", " + recount + ", " + p.Text(e.Span) + ")" // One row, and NULL for no groups.
 			}
-			p.replace(e, recount).ifYes("Should the same %s count only once, even under more than one %s?", noun{count.Args[0]}, noun{group}).ask(nil,
-				"Can the same %s occur under more than one %s, and should it then be counted only once?", p.brief(count.Args[0]), p.brief(group))
+			p.replace(e, recount).ifYes("Should %s with the same %s count only once in all, rather than once for each %s?",
+				aside{many{count.Args[0]}}, noun{count.Args[0]}, noun{group}).ask(nil)
 		}
 	}
 }
@@ -48,14 +46,14 @@ func countAgain(p *pass, sum *syntax.Expr, inner *syntax.Core) string {
 		return ""
 	}
 	var inRows []syntax.Edit
-	for _, use := range shape.Uses(p.Query, s) {
+	for _, use := range analysis.Uses(p.Query, s) {
 		if use.Target != nil && use.Target.End > 0 {
 			inRows = append(inRows, use.Replace(edit.Operand(use.Target, edit.Spelled(p.Query, use.Target, renames...))))
 		}
 	}
 	keys, ops := covered(p, sum)
 	onTotals := func(e *syntax.Expr) bool {
-		return e.Unaliased().Has(func(x *syntax.Expr) bool { return x.Origin().Has(shape.IsAggregate) || x.Origin().Window != nil })
+		return e.Unaliased().Has(func(x *syntax.Expr) bool { return x.Origin().Has(analysis.IsAggregate) || x.Origin().Window != nil })
 	}
 	if ops == nil || c.Where != nil && onTotals(c.Where) || slices.ContainsFunc(keys, onTotals) {
 		return ""
@@ -82,7 +80,7 @@ func covered(p *pass, sum *syntax.Expr) (keys []*syntax.Expr, ops []string) {
 	}
 	keys, ops = slices.Clone(w.Partition), slices.Repeat([]string{" IS "}, len(w.Partition))
 	for _, term := range w.OrderBy {
-		keys, ops = append(keys, term.Expr), append(ops, map[bool]string{false: " <= ", true: " >= "}[term.Desc])
+		keys, ops = append(keys, term.Expr), append(ops, either(term.Desc, " >= ", " <= "))
 	}
 	return keys, ops
 }

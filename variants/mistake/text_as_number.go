@@ -7,28 +7,28 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 34, rewrite: textAsNumber, Info: Info{
-		Name:    "text_as_number",
-		Hazard:  true,
-		Summary: "Numbers stored as text compare and sort letter by letter, so '9' is greater than '10'.",
-		Title:   "Numbers stored as text sort as text",
-		Rule: "When comparing or sorting a column as a number, check whether it is declared as text. If it is, CAST it to a " +
-			"number first.",
-	}})
-}
+var textAsNumberEntry = entry{rewrite: textAsNumber, Info: Info{
+	Name:    "text_as_number",
+	Hazard:  true,
+	Summary: "Numbers stored as text compare and sort letter by letter, so '9' is greater than '10'.",
+	Title:   "Numbers stored as text sort as text",
+	Rule: "When comparing or sorting a column as a number, check whether it is declared as text. If it is, CAST it to a " +
+		"number first.",
+}}
 
-const numeric = "Is %s a number, so that 10 comes after 9?"
+const numeric = "Should %s be read as a number, so that 10 comes after 9 rather than before it?"
 
 func textAsNumber(p *pass) {
 	converts := func(e *syntax.Expr) bool {
-		return (e.Kind == syntax.Cast || shape.IsBinary(e, "+", "-", "*", "/") || shape.IsCall(e, "length", "abs", "round")) && e.Has(isText)
+		return (e.Kind == syntax.Cast || analysis.IsBinary(e, "+", "-", "*", "/") ||
+			analysis.IsCall(e, "length", "abs", "round")) && e.Has(isText)
 	}
 	if p.other == nil || slices.ContainsFunc(p.other.Exprs, converts) {
 		readAsNumbers(p)
@@ -39,7 +39,8 @@ func textAsNumber(p *pass) {
 		}
 	}
 	for _, m := range p.gap.Mismatches {
-		if isText(m.Mine) && (m.Theirs.Kind == syntax.Cast || shape.IsBinary(m.Theirs, "+", "*")) && shape.Canon(m.Theirs.Args[0]) == shape.Canon(m.Mine) {
+		if isText(m.Mine) && (m.Theirs.Kind == syntax.Cast || analysis.IsBinary(m.Theirs, "+", "*")) &&
+			analysis.Canon(m.Theirs.Args[0]) == analysis.Canon(m.Mine) {
 			p.borrow(m)
 		}
 	}
@@ -51,18 +52,17 @@ func readAsNumbers(p *pass) {
 		return p.replace(e, "CAST("+p.Text(e.Span)+" AS REAL)").ifYes(numeric, e)
 	}
 	for e := range p.exprs(syntax.Binary, syntax.Between) {
-		x, op, literal := shape.AgainstLiteral(e)
+		x, op, literal := analysis.AgainstLiteral(e)
 		if e.Kind == syntax.Between {
 			x, op, literal = e.Args[0], "<", e.Args[1]
 		}
-		if x != nil && op != shape.Mirror(op) && isText(x) && literal.Value.IsNumber() && !shape.IsTime(x.Name, x.Column) {
+		if x != nil && op != analysis.Mirror(op) && isText(x) && literal.Value.IsNumber() && !facts.NamedLikeTime(x.Name, x.Column) {
 			var settledBy *assume.Assumption
 			if e.Kind == syntax.Binary {
 				settledBy = check(x.Origin().Column, "(%[1]s %[2]s %[3]s) = (CAST(%[1]s AS REAL) %[2]s %[3]s)", op, literal.Value.SQL())
 			}
 			// Years all have four digits, and so sort alike either way.
-			cast(x).ask(settledBy, "Can %s, which is stored as text, have more or fewer digits than %s, and should it be compared as a number?",
-				p.brief(x), p.Text(literal.Span)).OnlyIfTriggered = strings.Contains(schema.Fold(x.Name), "year")
+			cast(x).ask(settledBy).OnlyIfTriggered = strings.Contains(schema.Fold(x.Name), "year")
 		}
 	}
 	for _, uses := range orderedText(p) {
@@ -71,7 +71,7 @@ func readAsNumbers(p *pass) {
 			edits[i] = asNumber(p, e)
 		}
 		x := uses[0].Origin().Column
-		if r := p.offer(edits...).ifYes(numeric, uses[0]).ask(nil, "Does %s hold numbers, though it is stored as text, and should 10 then come after 9?", x); !quantities.MatchString(schema.Fold(x.Name)) {
+		if r := p.offer(edits...).ifYes(numeric, uses[0]).ask(nil); !quantities.MatchString(schema.Fold(x.Name)) {
 			r.IfNumbers.Table, r.IfNumbers.Column = x.Table.Name, x.Name
 		}
 	}
@@ -88,7 +88,7 @@ var quantities = regexp.MustCompile(`(^|_)(amount|price|cost|total|salary|balanc
 func orderedText(p *pass) (byColumn [][]*syntax.Expr) {
 	add := func(e *syntax.Expr) {
 		c := e.Origin().Column
-		if !isText(e) || shape.IsTime(c.Name, c) || shape.IsLabel(c) || len(e.Core.Select.Cores) > 1 && e.Clause == syntax.InOrderBy {
+		if !isText(e) || facts.NamedLikeTime(c.Name, c) || analysis.IsLabel(c) || len(e.Core.Select.Cores) > 1 && e.Clause == syntax.InOrderBy {
 			return
 		}
 		at := slices.IndexFunc(byColumn, func(uses []*syntax.Expr) bool { return uses[0].Origin().Column == c })
@@ -106,9 +106,10 @@ func orderedText(p *pass) (byColumn [][]*syntax.Expr) {
 		}
 	}
 	for e := range p.exprs(syntax.Binary, syntax.Between) {
-		if e.Kind == syntax.Between || shape.IsBinary(e, "<", "<=", ">", ">=") {
+		if e.Kind == syntax.Between || analysis.IsBinary(e, "<", "<=", ">", ">=") {
 			bound := e.Args[1]
-			if _, err := strconv.ParseFloat(bound.Value.String(), 64); err == nil && shape.IsText(bound) || bound.Kind == syntax.Parameter || isText(bound) {
+			if _, err := strconv.ParseFloat(bound.Value.String(), 64); err == nil && analysis.IsText(bound) ||
+				bound.Kind == syntax.Parameter || isText(bound) {
 				add(e.Args[0])
 			}
 		}
@@ -119,7 +120,7 @@ func orderedText(p *pass) (byColumn [][]*syntax.Expr) {
 // asNumber casts a use of a text column. An extreme is cast back, so that only its choice changes.
 func asNumber(p *pass, e *syntax.Expr) syntax.Edit {
 	number := "CAST(" + edit.Spelled(p.Query, e) + " AS NUMERIC)"
-	if call := e.Parent; shape.IsCall(call, "min", "max") {
+	if call := e.Parent; analysis.IsCall(call, "min", "max") {
 		return call.Replace("CAST(" + p.Edited(call.Span, e.Replace(number)) + " AS TEXT)")
 	}
 	return e.Replace(number)

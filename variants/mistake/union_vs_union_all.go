@@ -4,29 +4,28 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 28, rewrite: unionVsUnionAll, Info: Info{
-		Name:    "union_vs_union_all",
-		Hazard:  true,
-		Summary: "UNION removes repeated rows, also within one branch, and UNION ALL keeps them.",
-		Title:   "UNION removes duplicates and UNION ALL keeps them",
-		Rule: "When combining results, check whether the same row can come twice and whether both should count. Use UNION ALL " +
-			"to keep both, as before a sum, and UNION to list each once.",
-	}})
-}
+var unionVsUnionAllEntry = entry{rewrite: unionVsUnionAll, Info: Info{
+	Name:    "union_vs_union_all",
+	Hazard:  true,
+	Summary: "UNION removes repeated rows, also within one branch, and UNION ALL keeps them.",
+	Title:   "UNION removes duplicates and UNION ALL keeps them",
+	Rule: "When combining results, check whether the same row can come twice and whether both should count. Use UNION ALL " +
+		"to keep both, as before a sum, and UNION to list each once.",
+}}
 
 func unionVsUnionAll(p *pass) {
 	for s := range places(p.Selects, func(s *syntax.Select) bool { return s.Recursive }) {
 		visitOnce(p, s)
 	}
 	for s := range p.selects() {
-		if !shape.Lists(s) {
+		if !analysis.Lists(s) {
 			continue
 		}
 		for _, kind := range []string{"UNION", "UNION ALL"} {
@@ -38,13 +37,13 @@ func unionVsUnionAll(p *pass) {
 					overlap = overlap || sameRows(s.Cores[i], s.Cores[i+1])
 				}
 			}
-			r := p.offer(edits...).given(kind == "UNION ALL", listedOnce)
+			r := p.offer(edits...).merges(kind == "UNION ALL", s.Cores[0])
 			switch {
 			case kind == "UNION ALL" && overlap:
-				r.ask(repeatsNoRow(p, s), "Can the same row come from two branches of UNION ALL, and should it then be there only once?")
+				r.ask(repeatsNoRow(p, s))
 			case kind == "UNION" && slices.ContainsFunc(s.Cores[0].Outputs, isAmount):
 				// A UNION of keys, names or days is a way to list each once.
-				r.ask(repeatsNoRow(p, s, edits...), "Can UNION meet two rows with the same values, and should both then be kept?")
+				r.ask(repeatsNoRow(p, s, edits...))
 			}
 		}
 	}
@@ -56,16 +55,17 @@ func visitOnce(p *pass, s *syntax.Select) {
 		return
 	}
 	step := s.Cores[len(s.Cores)-1]
-	for _, link := range shape.Links(step) {
+	for _, link := range analysis.Links(step) {
 		edges := link.Far.Source
 		if link.Near.Source.Select != s || edges.Table == nil {
 			continue
 		}
-		r := p.offer(s.Ops[len(s.Ops)-1].Replace("UNION")).ifYes("Should something that is reached in two ways count only once?")
+		r := p.offer(s.Ops[len(s.Ops)-1].Replace("UNION")).
+			ifYes("Should what is reached in two ways through the %s count only once?", aside{many{edges}})
 		// In a tree each row has one way to it, and a depth or a path tells two ways apart on purpose.
-		plain := !slices.ContainsFunc(shape.Outputs(step), func(e *syntax.Expr) bool { return e.Kind != syntax.Column })
-		if plain && !link.ToOne() && !edges.Table.IsKey(shape.ColumnsOf(edges, shape.Outputs(step))...) {
-			r.ask(nil, "Can two paths through %s lead to the same row, and should it then be there only once?", tableOf(edges))
+		plain := !slices.ContainsFunc(analysis.Outputs(step), func(e *syntax.Expr) bool { return e.Kind != syntax.Column })
+		if plain && !link.ToOne() && !edges.Table.IsKey(analysis.ColumnsOf(edges, analysis.Outputs(step))...) {
+			r.ask(nil)
 		}
 	}
 }
@@ -74,8 +74,9 @@ func visitOnce(p *pass, s *syntax.Select) {
 func isAmount(r *syntax.Result) bool {
 	return r.Expr.Origin().Has(func(e *syntax.Expr) bool {
 		c := e.Origin().Column
-		return shape.IsCall(e, "count") ||
-			c != nil && c.Affinity != schema.Text && !c.PrimaryKey && shape.Parent(c) == nil && !shape.IsKeyName(c.Name) && !shape.IsTime(c.Name, c)
+		return analysis.IsCall(e, "count") ||
+			c != nil && c.Affinity != schema.Text && !c.PrimaryKey &&
+				analysis.Parent(c) == nil && !analysis.IsKeyName(c.Name) && !facts.NamedLikeTime(c.Name, c)
 	})
 }
 
@@ -83,9 +84,11 @@ func isAmount(r *syntax.Result) bool {
 // is one row twice. Rows that only look alike are what UNION ALL is there to keep.
 func sameRows(a, b *syntax.Core) bool {
 	byKey := func(c *syntax.Core) bool {
-		return len(c.From) > 0 && !c.Grouped() && shape.Fix(c, shape.Outputs(c)).All(c.From)
+		return len(c.From) > 0 && !c.Grouped() && analysis.Fix(c, analysis.Outputs(c)).All(c.From)
 	}
-	return byKey(a) && byKey(b) && slices.EqualFunc(a.Outputs, b.Outputs, func(x, y *syntax.Result) bool { return shape.Canon(x.Expr) == shape.Canon(y.Expr) })
+	return byKey(a) && byKey(b) && slices.EqualFunc(a.Outputs, b.Outputs, func(x, y *syntax.Result) bool {
+		return analysis.Canon(x.Expr) == analysis.Canon(y.Expr)
+	})
 }
 
 func repeatsNoRow(p *pass, s *syntax.Select, edits ...syntax.Edit) *assume.Assumption {

@@ -3,22 +3,21 @@ package mistake
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 8, rewrite: whereUndoesLeftJoin, Info: Info{
-		Name:   "where_undoes_left_join",
-		Hazard: true,
-		Summary: "A WHERE condition on a left-joined table also drops the rows that found no match; in ON it only chooses the " +
-			"matches.",
-		Title: "WHERE turns a LEFT JOIN into an inner join",
-		Rule: "When filtering on a left-joined table, check whether rows with no match should stay. If they should, move the " +
-			"condition from WHERE into ON.",
-	}})
-}
+var whereUndoesLeftJoinEntry = entry{rewrite: whereUndoesLeftJoin, Info: Info{
+	Name:   "where_undoes_left_join",
+	Hazard: true,
+	Summary: "A WHERE condition on a left-joined table also drops the rows that found no match; in ON it only chooses the " +
+		"matches.",
+	Title: "WHERE turns a LEFT JOIN into an inner join",
+	Rule: "When filtering on a left-joined table, check whether rows with no match should stay. If they should, move the " +
+		"condition from WHERE into ON.",
+}}
 
 const stays = "Should %s still be listed when it has no %s where %s?"
 
@@ -30,8 +29,8 @@ func whereUndoesLeftJoin(p *pass) {
 			}
 			filterIntoOn(p, i, s)
 			for _, e := range s.On.Conjuncts() {
-				if !shape.IsLink(e) && e != s.On && shape.Mentions(p.Query, e, s) {
-					p.offer(edit.Drop(e), edit.Where(p.Query, c, edit.Conjunct(e, p.Text(e.Span)))).ifNo(stays, subject{c}, bare{s}, e)
+				if !analysis.IsLink(e) && e != s.On && analysis.Mentions(p.Query, e, s) {
+					p.offer(edit.Drop(e), edit.Where(p.Query, c, edit.Conjunct(e, p.Text(e.Span)))).ifNo(stays, partnerOf(s), rowName{s}, allOf{e})
 				}
 			}
 			keepLaterJoinsLeft(p, i, s)
@@ -46,12 +45,12 @@ func filterIntoOn(p *pass, i int, s *syntax.Source) {
 		return
 	}
 	moved := rows.Drop(func(e *syntax.Expr) bool {
-		return e.Clause == syntax.InWhere && shape.Rejects(e, func(x *syntax.Expr) bool { return x.Source == s }) &&
-			notNullTest(e) == nil && !shape.Mentions(p.Query, e, c.From[i+1:]...)
+		return e.Clause == syntax.InWhere && facts.RejectsNull(e, func(x *syntax.Expr) bool { return x.Source == s }) &&
+			notNullTest(e) == nil && !analysis.Mentions(p.Query, e, c.From[i+1:]...)
 	})
 	if len(moved) > 0 {
 		rows.Items[i].On = append(rows.Items[i].On, moved...)
-		p.offer(rows.Edits()...).ifYes(stays, subject{c}, bare{s}, moved[0].Expr).ask(nil, "Should a row stay in the result when no row of %s meets %s?", tableOf(s), p.brief(moved[0].Expr))
+		p.offer(rows.Edits()...).ifYes(stays, partnerOf(s), rowName{s}, allOf{moved[0].Expr}).ask(nil)
 	}
 }
 
@@ -60,11 +59,12 @@ func keepLaterJoinsLeft(p *pass, i int, s *syntax.Source) {
 	optional := []*syntax.Source{s}
 	var edits []syntax.Edit
 	for _, later := range s.Core.From[i+1:] {
-		if later.Join == syntax.InnerJoin && later.On != nil && !later.Nested && shape.Rejects(later.On, func(x *syntax.Expr) bool { return slices.Contains(optional, x.Source) }) {
+		if later.Join == syntax.InnerJoin && later.On != nil && !later.Nested &&
+			facts.RejectsNull(later.On, func(x *syntax.Expr) bool { return slices.Contains(optional, x.Source) }) {
 			optional, edits = append(optional, later), append(edits, edit.JoinKind(later, "LEFT JOIN"))
 		}
 	}
 	if len(edits) > 0 {
-		p.offer(edits...).ifYes(withoutMatch, subject{s.Core}, bare{s}).ask(nil, "Should a row with no match in %s stay in the result, which the inner join to %s now prevents?", tableOf(s), tableOf(optional[1]))
+		p.offer(edits...).keeps(true, partnerOf(s), s).ask(nil)
 	}
 }

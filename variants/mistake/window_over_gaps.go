@@ -7,36 +7,35 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: 19, rewrite: windowOverGaps, Info: Info{
-		Name:    "window_over_gaps",
-		Hazard:  true,
-		Summary: "A ROWS frame, LAG and LEAD count rows and not periods, so they reach across a day or a month that has no row.",
-		Title:   "A window counts rows, not periods",
-		Rule: "When a window looks back a number of days or months, check whether a period can have no row. If it can, use a " +
-			"RANGE frame over the period's number, or join a calendar first.",
-	}})
-}
+var windowOverGapsEntry = entry{rewrite: windowOverGaps, Info: Info{
+	Name:    "window_over_gaps",
+	Hazard:  true,
+	Summary: "A ROWS frame, LAG and LEAD count rows and not periods, so they reach across a day or a month that has no row.",
+	Title:   "A window counts rows, not periods",
+	Rule: "When a window looks back a number of days or months, check whether a period can have no row. If it can, use a " +
+		"RANGE frame over the period's number, or join a calendar first.",
+}}
 
 func windowOverGaps(p *pass) {
 	for e := range p.exprs(syntax.Call) {
 		w := e.Window
-		if w == nil || w.Base != nil || len(w.OrderBy) != 1 || e.Filter != nil || !shape.Identify(e.Core, windowKeys(w)) {
+		if w == nil || w.Base != nil || len(w.OrderBy) != 1 || e.Filter != nil || !analysis.Identify(e.Core, windowKeys(w)) {
 			continue
 		}
 		key := w.OrderBy[0].Expr
-		period, ok := shape.PeriodOf(key)
+		period, ok := analysis.PeriodOf(key)
 		if !ok || measuresGaps(p, key) {
 			continue
 		}
 		number := period.Number(edit.Operand(key, p.Text(key.Span)))
 		window := p.Edited(syntax.Span{Pos: w.Inside.Pos, End: w.FrameSpan.Pos}, key.Replace(number))
 		if call := byPeriod(p, e, strings.TrimSpace(window)); call != "" {
-			p.replace(e, call).ifYes("Should a %s with no rows still count as a %[1]s?", period.Name).ask(noGaps(p, e, number), "Can a %s have no row, and should %s then still go by %[1]ss and not by rows?", period.Name, strings.ToUpper(e.Name))
+			p.replace(e, call).ifYes("Should a %s with no %s still count as a %[1]s, rather than be skipped?",
+				period.Name, aside{many{ungrouped{e.Core}}}).ask(noGaps(p, e, number))
 		}
 	}
 }
@@ -48,7 +47,7 @@ func byPeriod(p *pass, e *syntax.Expr, window string) string {
 	if frame := p.Text(e.Window.FrameSpan); e.Window.Frame == "ROWS" && countedRows.MatchString(frame) {
 		return p.SQL[e.Pos:e.Close+1] + " OVER (" + window + " RANGE" + frame[len("ROWS"):] + ")"
 	}
-	if !shape.IsCall(e, "lag", "lead") || len(e.Args) == 0 || len(e.Args) > 1 && e.Args[1].Value.Int() < 1 {
+	if !analysis.IsCall(e, "lag", "lead") || len(e.Args) == 0 || len(e.Args) > 1 && e.Args[1].Value.Int() < 1 {
 		return ""
 	}
 	bound := "1"

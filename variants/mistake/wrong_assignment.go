@@ -8,15 +8,13 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-func init() {
-	register(entry{rank: generic + 26, rewrite: wrongAssignment, Info: Info{
-		Name:    "wrong_assignment",
-		Summary: "An update sets a column that the other leaves alone.",
-		Title:   "Set exactly the columns that should change",
-		Rule: "When writing SET, check it against the columns that should change and those that should not. Add the missing " +
-			"ones and remove the others.",
-	}})
-}
+var wrongAssignmentEntry = entry{generic: true, rewrite: wrongAssignment, Info: Info{
+	Name:    "wrong_assignment",
+	Summary: "An update sets a column that the other leaves alone.",
+	Title:   "Set exactly the columns that should change",
+	Rule: "When writing SET, check it against the columns that should change and those that should not. Add the missing " +
+		"ones and remove the others.",
+}}
 
 func wrongAssignment(p *pass) {
 	if p.other == nil {
@@ -50,7 +48,8 @@ func dropAssignments(p *pass, set []*syntax.Assignment, drop func(*syntax.Assign
 		}
 	}
 	if len(kept) > 0 && len(dropped) > 0 {
-		p.offer(syntax.Span{Pos: set[0].Pos, End: set[len(set)-1].End}.Replace(strings.Join(kept, ", "))).ifNo("Should the %s be changed too?", dropped)
+		p.offer(syntax.Span{Pos: set[0].Pos, End: set[len(set)-1].End}.Replace(strings.Join(kept, ", "))).
+			ifNo("Should the %s of the %s be changed too?", dropped, aside{rowName{dropped[0].Table}})
 	}
 }
 

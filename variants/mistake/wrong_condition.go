@@ -2,24 +2,22 @@ package mistake
 
 import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
-func init() {
-	register(entry{rank: generic + 14, rewrite: wrongCondition, Info: Info{
-		Name:    "wrong_condition",
-		Summary: "A condition tests something else than it should.",
-		Title:   "Test what the question asks, not something that agrees with it today",
-		Rule: "When a condition stands in for what the question says, check whether the two could ever part. If they could, " +
-			"test the thing itself.",
-	}})
-}
+var wrongConditionEntry = entry{generic: true, rewrite: wrongCondition, Info: Info{
+	Name:    "wrong_condition",
+	Summary: "A condition tests something else.",
+	Title:   "Test what the question asks, not something that agrees with it today",
+	Rule: "When a condition stands in for what the question says, check whether the two could ever part. If they could, " +
+		"test the thing itself.",
+}}
 
 func wrongCondition(p *pass) {
-	for _, mine := range shape.With(p.gap.Extra, shape.Filter) {
-		for _, theirs := range shape.With(p.gap.Missing, shape.Filter) {
-			if (mine.Expr.Clause == syntax.InHaving) != (theirs.Expr.Clause == syntax.InHaving) || shape.HasSubquery(theirs.Expr) {
+	for _, mine := range analysis.With(p.gap.Extra, analysis.Filter) {
+		for _, theirs := range analysis.With(p.gap.Missing, analysis.Filter) {
+			if (mine.Expr.Clause == syntax.InHaving) != (theirs.Expr.Clause == syntax.InHaving) || analysis.HasSubquery(theirs.Expr) {
 				continue
 			}
 			for _, text := range edit.Borrow(p.other, theirs.Expr, mine.Expr.Core.From) {
@@ -34,10 +32,10 @@ func wrongCondition(p *pass) {
 		}
 	}
 	// A join on either of two columns, against a join on one of them.
-	for _, mine := range shape.With(p.gap.Extra, shape.Joining) {
-		for _, theirs := range shape.With(p.gap.Missing, shape.Filter) {
-			if shape.IsLink(mine.Expr) && mine.Expr.End > 0 && theirs.Expr.Has(shape.IsLink) {
-				p.borrow(shape.Mismatch{Mine: mine.Expr, Theirs: theirs.Expr})
+	for _, mine := range analysis.With(p.gap.Extra, analysis.Joining) {
+		for _, theirs := range analysis.With(p.gap.Missing, analysis.Filter) {
+			if analysis.IsLink(mine.Expr) && mine.Expr.End > 0 && theirs.Expr.Has(analysis.IsLink) {
+				p.borrow(analysis.Mismatch{Mine: mine.Expr, Theirs: theirs.Expr})
 			}
 		}
 	}

@@ -2,17 +2,14 @@ package mistake
 
 import "github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 
-func init() {
-	register(entry{rank: 58, rewrite: wrongConflictAction, Info: Info{
-		Name: "wrong_conflict_action",
-		Summary: "An insert that meets an existing row is refused in one statement, and is skipped or overwrites the row in the " +
-			"other.",
-		Title: "Decide what an insert does to an existing row",
-		Rule: "When an insert can meet a row with the same key, check what should happen. Leave it plain to be refused, use ON " +
-			"CONFLICT DO NOTHING to skip it, or DO UPDATE to change the row; OR IGNORE also skips rows that break a CHECK or " +
-			"NOT NULL.",
-	}})
-}
+var wrongConflictActionEntry = entry{rewrite: wrongConflictAction, Info: Info{
+	Name:    "wrong_conflict_action",
+	Summary: "The two refuse, skip or overwrite differently when an insert meets an existing row.",
+	Title:   "Decide what an insert does to an existing row",
+	Rule: "When an insert can meet a row with the same key, check what should happen. Leave it plain to be refused, use ON " +
+		"CONFLICT DO NOTHING to skip it, or DO UPDATE to change the row; OR IGNORE also skips rows that break a CHECK or " +
+		"NOT NULL.",
+}}
 
 func wrongConflictAction(p *pass) {
 	for i, w := range p.Writes {
@@ -27,7 +24,7 @@ func wrongConflictAction(p *pass) {
 		if len(w.Upserts) > 0 {
 			clauses.End = w.Upserts[len(w.Upserts)-1].End
 		}
-		question := "When %s is there already, should the statement " + mine + "?"
+		question := "When %s is there already, should saving it again " + mine + "?"
 		p.offer(w.Verb.Replace("INSERT"), clauses.Replace("")).ifNo(question, w.Target)
 		if len(w.Upserts) > 0 {
 			p.offer(w.Upserts[0].Action.Replace("DO NOTHING")).ifNo(question, w.Target)

@@ -3,24 +3,23 @@ package mistake
 import (
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: generic + 4, rewrite: wrongLiteral, Info: Info{
-		Name:    "wrong_literal",
-		Summary: "A constant has another value.",
-		Title:   "Check each constant against the question and the data",
-		Rule: "When a query holds a number, date, text or pattern, check it against the question and against how the column " +
-			"stores such values. Use that exact value.",
-	}})
-}
+var wrongLiteralEntry = entry{generic: true, rewrite: wrongLiteral, Info: Info{
+	Name:    "wrong_literal",
+	Summary: "A constant has another value.",
+	Title:   "Check each constant against the question and the data",
+	Rule: "When a query holds a number, date, text or pattern, check it against the question and against how the column " +
+		"stores such values. Use that exact value.",
+}}
 
 func wrongLiteral(p *pass) {
 	for _, m := range p.gap.Mismatches {
-		if m.Role == shape.Count || m.Mine.Kind != syntax.Literal || m.Theirs.Kind != syntax.Literal {
+		if m.Role == analysis.Count || m.Mine.Kind != syntax.Literal || m.Theirs.Kind != syntax.Literal {
 			continue
 		}
 		p.borrow(m)
@@ -34,15 +33,15 @@ func wrongLiteral(p *pass) {
 	}
 	for e := range p.exprs(syntax.Literal) {
 		switch text := e.Value.String(); {
-		case p.other != nil || e.Parent == nil || !shape.IsCondition(e.Parent):
-		case e.Value.Kind() == sandbox.KindInteger:
+		case p.other != nil || e.Parent == nil || !facts.IsBoolean(e.Parent):
+		case e.Value.Kind() == value.KindInteger:
 			p.replace(e, "("+text+" + 1)")
 		case e.Parent.Kind == syntax.Like && strings.HasPrefix(text, "%"):
-			p.replace(e, sandbox.Text(text[1:]).SQL())
+			p.replace(e, value.Text(text[1:]).SQL())
 		case e.Parent.Kind == syntax.Like:
-			p.replace(e, sandbox.Text("%"+text).SQL())
-		case shape.IsText(e) && (e.Parent.Kind == syntax.In || shape.IsBinary(e.Parent, "=", "<>")):
-			p.replace(e, sandbox.Text(text+"s").SQL())
+			p.replace(e, value.Text("%"+text).SQL())
+		case analysis.IsText(e) && (e.Parent.Kind == syntax.In || analysis.IsBinary(e.Parent, "=", "<>")):
+			p.replace(e, value.Text(text+"s").SQL())
 		}
 	}
 }

@@ -5,24 +5,21 @@ import (
 	"strconv"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: 47, rewrite: wrongParameter, Info: Info{
-		Name:   "wrong_parameter",
-		Hazard: true,
-		Summary: "Another parameter is used than the one meant, as when a number no longer fits after a list of ? before it has " +
-			"grown.",
-		Title: "Check each parameter's number",
-		Rule: "When a statement numbers its parameters or mixes ? with ?N, check which value each place gets. Use names, or " +
-			"number every place.",
-	}})
-}
+var wrongParameterEntry = entry{rewrite: wrongParameter, Info: Info{
+	Name:    "wrong_parameter",
+	Hazard:  true,
+	Summary: "Another parameter stands in one place, as when a list of ? before a numbered one has grown.",
+	Title:   "Check each parameter's number",
+	Rule: "When a statement numbers its parameters or mixes ? with ?N, check which value each place gets. Use names, or " +
+		"number every place.",
+}}
 
 func wrongParameter(p *pass) {
 	for _, m := range p.gap.Mismatches {
-		if shape.IsParameter(m.Mine) && shape.IsParameter(m.Theirs) {
+		if analysis.IsParameter(m.Mine) && analysis.IsParameter(m.Theirs) {
 			p.borrow(m)
 		}
 	}
@@ -45,7 +42,8 @@ func wrongParameter(p *pass) {
 	for skipped := 1; skipped < highest && len(uses) > 0; skipped++ {
 		if !used[skipped] {
 			last, meant := uses[len(uses)-1], "?"+strconv.Itoa(skipped)
-			p.replace(last, meant).ask(nil, "Is the second %s meant as %s, which the statement never uses?", p.Text(last.Span), meant)
+			const question = "Where the given value %s is used again, is value %s meant, which is used nowhere?"
+			p.replace(last, meant).ifYes(question, last.Name, skipped).ask(nil)
 			return
 		}
 	}
@@ -53,7 +51,7 @@ func wrongParameter(p *pass) {
 
 // reorderParameters takes the other statement's parameters place by place, as two that have changed places are one mistake.
 func reorderParameters(p *pass) {
-	mine, theirs := slices.Collect(p.exprs(syntax.Parameter)), slices.Collect(places(p.other.Exprs, shape.IsParameter))
+	mine, theirs := slices.Collect(p.exprs(syntax.Parameter)), slices.Collect(places(p.other.Exprs, analysis.IsParameter))
 	if len(mine) != len(theirs) {
 		return
 	}

@@ -4,18 +4,16 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-func init() {
-	register(entry{rank: generic + 22, rewrite: wrongWindow, Info: Info{
-		Name:    "wrong_window",
-		Summary: "A window function is partitioned or ordered by other columns.",
-		Title:   "Check what a window restarts on",
-		Rule: "When using a window function, check for which groups it should start again and in which order it should run. Put " +
-			"exactly those in PARTITION BY and ORDER BY.",
-	}})
-}
+var wrongWindowEntry = entry{generic: true, rewrite: wrongWindow, Info: Info{
+	Name:    "wrong_window",
+	Summary: "A window function is partitioned or ordered by other columns.",
+	Title:   "Check what a window restarts on",
+	Rule: "When using a window function, check for which groups it should start again and in which order it should run. Put " +
+		"exactly those in PARTITION BY and ORDER BY.",
+}}
 
 func wrongWindow(p *pass) {
 	for e := range p.exprs(syntax.Call) {
@@ -30,7 +28,8 @@ func wrongWindow(p *pass) {
 			partition, ok := p.borrowList(theirs.Partition, e.Core)
 			order, sorts := p.borrowTerms(theirs.OrderBy, e.Core)
 			if ok && sorts {
-				p.offer(syntax.Span{Pos: w.Inside.Pos, End: w.FrameSpan.Pos}.Replace(clause("PARTITION BY", partition)+clause("ORDER BY", order))).windowedAs(e, theirs)
+				p.offer(syntax.Span{Pos: w.Inside.Pos, End: w.FrameSpan.Pos}.Replace(clause("PARTITION BY", partition)+clause("ORDER BY", order))).
+					windowedAs(e, theirs)
 			}
 		}
 	}
@@ -47,7 +46,7 @@ func (r *Rewrite) windowedAs(e *syntax.Expr, theirs *syntax.Window) {
 	switch mine := e.Window; {
 	case len(theirs.Partition) == 0 && len(mine.Partition) > 0:
 		r.ifNo("Should %s start again whenever %s changes?", e, mine.Partition)
-	case !slices.EqualFunc(mine.Partition, theirs.Partition, func(x, y *syntax.Expr) bool { return shape.Canon(x) == shape.Canon(y) }):
+	case !slices.EqualFunc(mine.Partition, theirs.Partition, func(x, y *syntax.Expr) bool { return analysis.Canon(x) == analysis.Canon(y) }):
 		r.ifYes("Should %s start again whenever %s changes?", e, theirs.Partition)
 	case len(theirs.OrderBy) == 0:
 		r.ifNo("Should %s run in the order of %s?", e, mine.OrderBy)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
 // Borrow spells an expression of another query in terms of the given sources. It gives one
@@ -34,8 +34,8 @@ func borrow(other *syntax.Query, e *syntax.Expr, sources []*syntax.Source) (stri
 	var edits []syntax.Edit
 	for _, x := range other.Exprs {
 		switch {
-		case !shape.Within(x, e.Span):
-		case shape.IsText(x):
+		case !analysis.Within(x, e.Span):
+		case analysis.IsText(x):
 			edits = append(edits, x.Replace(x.Value.SQL()))
 		case x.Kind != syntax.Column, x.Core != e.Core && (x.Source == nil || x.Source.Pos > e.Pos && x.Source.End <= e.End):
 		default:
@@ -52,7 +52,7 @@ func borrow(other *syntax.Query, e *syntax.Expr, sources []*syntax.Source) (stri
 // column finds a place for a column, or else for one that its query's joins make equal to it.
 func column(e *syntax.Expr, sources []*syntax.Source) (string, bool) {
 	equal := []*syntax.Expr{e}
-	for _, link := range shape.Links(e.Core) {
+	for _, link := range analysis.Links(e.Core) {
 		if link.Near.Same(e) {
 			equal = append(equal, link.Far)
 		}
@@ -77,7 +77,8 @@ func nameIn(s *syntax.Source, e *syntax.Expr) (string, bool) {
 	}
 	names, outputs := s.ColumnNames(), s.Select.Cores[0].Outputs
 	for i, name := range names[:min(len(names), len(outputs))] {
-		if name != "" && (shape.Canon(outputs[i].Expr) == shape.Canon(e.Origin()) || stored == nil && schema.Fold(name) == schema.Fold(e.Name)) {
+		if name != "" && (analysis.Canon(outputs[i].Expr) == analysis.Canon(e.Origin()) ||
+			stored == nil && schema.Fold(name) == schema.Fold(e.Name)) {
 			return name, true
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
 // Where adds a condition to the WHERE clause of a core.
@@ -26,7 +26,7 @@ func On(q *syntax.Query, s *syntax.Source, condition string) syntax.Edit {
 
 // Require adds a condition about e to WHERE or, if e holds an aggregate, to HAVING.
 func Require(q *syntax.Query, c *syntax.Core, e *syntax.Expr, condition string) syntax.Edit {
-	if e.Unaliased().Has(shape.IsAggregate) {
+	if e.Unaliased().Has(analysis.IsAggregate) {
 		return Having(q, c, condition)
 	}
 	return Where(q, c, condition)
@@ -36,7 +36,7 @@ func and(q *syntax.Query, clause *syntax.Expr, first syntax.Edit, condition stri
 	switch {
 	case clause == nil:
 		return first
-	case shape.IsBinary(clause, "OR") && clause.Span == clause.Outer:
+	case analysis.IsBinary(clause, "OR") && clause.Span == clause.Outer:
 		return clause.Replace("(" + q.Text(clause.Span) + ") AND " + condition)
 	}
 	return syntax.Insert(clause.Outer.End, " AND "+condition)
@@ -45,10 +45,10 @@ func and(q *syntax.Query, clause *syntax.Expr, first syntax.Edit, condition stri
 // Drop removes an operand of AND or OR, or a whole ON, WHERE or HAVING clause.
 func Drop(e *syntax.Expr) syntax.Edit {
 	switch c := e.Core; {
-	case shape.IsBinary(e.Parent, "AND", "OR") && e.Parent.Args[0] == e:
-		return syntax.Span{Pos: e.Outer.Pos, End: shape.Sibling(e).Outer.Pos}.Replace("")
-	case shape.IsBinary(e.Parent, "AND", "OR"):
-		return syntax.Span{Pos: shape.Sibling(e).Outer.End, End: e.Outer.End}.Replace("")
+	case analysis.IsBinary(e.Parent, "AND", "OR") && e.Parent.Args[0] == e:
+		return syntax.Span{Pos: e.Outer.Pos, End: analysis.Sibling(e).Outer.Pos}.Replace("")
+	case analysis.IsBinary(e.Parent, "AND", "OR"):
+		return syntax.Span{Pos: analysis.Sibling(e).Outer.End, End: e.Outer.End}.Replace("")
 	case e == c.Where:
 		return syntax.Span{Pos: c.FromEnd, End: e.Outer.End}.Replace("")
 	case e == c.Having && len(c.GroupBy) > 0:
@@ -64,7 +64,7 @@ func JoinKind(s *syntax.Source, kind string) syntax.Edit {
 
 // GroupBy sets the keys of a core. With none it removes the clause.
 func GroupBy(c *syntax.Core, keys string) syntax.Edit {
-	end := shape.RowsSpan(c).End
+	end := analysis.RowsSpan(c).End
 	span := syntax.Span{Pos: end, End: end}
 	if len(c.GroupBy) > 0 {
 		span.End = c.GroupBy[len(c.GroupBy)-1].Outer.End
@@ -96,12 +96,12 @@ func Results(c *syntax.Core) syntax.Span {
 
 // TakesColumn reports whether a source is a subquery that can be given one more result column with no other effect.
 func TakesColumn(q *syntax.Query, s *syntax.Source) bool {
-	inner := shape.Only(s.Select)
+	inner := analysis.Only(s.Select)
 	if inner == nil || inner.Distinct || s.CTE != nil && len(s.CTE.Columns) > 0 {
 		return false
 	}
 	return !slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
-		showsAll := shape.HasStar(c) && (c.Select.Role == syntax.RoleRoot || c.Distinct || len(c.Select.Cores) > 1)
+		showsAll := analysis.HasStar(c) && (c.Select.Role == syntax.RoleRoot || c.Distinct || len(c.Select.Cores) > 1)
 		return showsAll && slices.ContainsFunc(c.From, func(x *syntax.Source) bool { return x.Select == s.Select })
 	})
 }

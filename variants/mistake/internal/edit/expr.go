@@ -6,9 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
 // Ref spells a column of a source.
@@ -37,7 +38,7 @@ func Spelled(q *syntax.Query, e *syntax.Expr, edits ...syntax.Edit) string {
 		return Spelled(q, e.Args[0]) + " = " + Spelled(q, e.Args[1])
 	}
 	var all []syntax.Edit
-	for _, x := range shape.Columns(e) {
+	for _, x := range analysis.Columns(e) {
 		if x.Source == nil && x.Target != nil {
 			all = append(all, x.Replace(Operand(x.Unaliased(), Spelled(q, x, edits...))))
 		}
@@ -47,7 +48,7 @@ func Spelled(q *syntax.Query, e *syntax.Expr, edits ...syntax.Edit) string {
 
 // Operand puts the text of e in parentheses unless it binds more tightly than any operator.
 func Operand(e *syntax.Expr, text string) string {
-	if e = e.Unaliased(); e.Kind == syntax.Binary || e.Kind == syntax.Unary || shape.IsCondition(e) && e.Kind != syntax.Exists {
+	if e = e.Unaliased(); e.Kind == syntax.Binary || e.Kind == syntax.Unary || facts.IsBoolean(e) && e.Kind != syntax.Exists {
 		return "(" + text + ")"
 	}
 	return text
@@ -55,7 +56,7 @@ func Operand(e *syntax.Expr, text string) string {
 
 // Conjunct puts the text of e in parentheses if AND would otherwise take it apart.
 func Conjunct(e *syntax.Expr, text string) string {
-	if shape.IsBinary(e, "OR") {
+	if analysis.IsBinary(e, "OR") {
 		return "(" + text + ")"
 	}
 	return text
@@ -90,7 +91,7 @@ func Unwrap(q *syntax.Query, e *syntax.Expr) syntax.Edit {
 // Qualify names the source of every column of a core, so that another source can join it.
 func Qualify(q *syntax.Query, c *syntax.Core) []syntax.Edit {
 	var edits []syntax.Edit
-	for _, e := range shape.Uses(q, c.From...) {
+	for _, e := range analysis.Uses(q, c.From...) {
 		if e.Qualifier == "" {
 			edits = append(edits, e.Replace(Ref(e.Source, e.Name)))
 		}
@@ -133,7 +134,7 @@ func List(q *syntax.Query, list []*syntax.Expr) string {
 // Moved spells an expression over one source for another source of the same table.
 func Moved(q *syntax.Query, e *syntax.Expr, to *syntax.Source) string {
 	var edits []syntax.Edit
-	for _, x := range shape.Columns(e) {
+	for _, x := range analysis.Columns(e) {
 		edits = append(edits, x.Replace(Ref(to, x.Name)))
 	}
 	return q.Edited(e.Span, edits...)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
 // A chain of CTEs that each read the last one twice doubles with every merge.
@@ -45,27 +45,30 @@ func firstMerge(q *syntax.Query) []syntax.Edit {
 }
 
 func mergeable(q *syntax.Query, s *syntax.Source) bool {
-	inner, outer := shape.Only(s.Select), s.Core
+	inner, outer := analysis.Only(s.Select), s.Core
 	if inner == nil || inner.Grouped() || inner.Distinct || len(inner.From)+len(outer.From) > maxMergedSources || outer.Write != nil {
 		return false
 	}
-	if body := s.Select; body.Limit != nil || len(body.OrderBy) > 0 || len(body.With) > 0 || body.Recursive || body.Correlated || outer.Select.Recursive {
+	body := s.Select
+	if body.Limit != nil || len(body.OrderBy) > 0 || len(body.With) > 0 || body.Recursive || body.Correlated || outer.Select.Recursive {
 		return false
 	}
 	unnamed := func(x *syntax.Source) bool { return x.Name == "" || len(x.Args) > 0 }
-	if slices.ContainsFunc(inner.From, unnamed) || slices.ContainsFunc(outer.From, func(x *syntax.Source) bool { return x != s && unnamed(x) }) {
+	if slices.ContainsFunc(inner.From, unnamed) ||
+		slices.ContainsFunc(outer.From, func(x *syntax.Source) bool { return x != s && unnamed(x) }) {
 		return false
 	}
 	for _, r := range inner.Outputs {
 		// Behind an outer join, a constant would have to become NULL.
-		if r.Expr.Has(func(x *syntax.Expr) bool { return x.Window != nil || x.Kind == syntax.Star }) || s.Join == syntax.LeftJoin && r.Expr.Kind != syntax.Column {
+		if r.Expr.Has(func(x *syntax.Expr) bool { return x.Window != nil || x.Kind == syntax.Star }) ||
+			s.Join == syntax.LeftJoin && r.Expr.Kind != syntax.Column {
 			return false
 		}
 	}
 	return (s.Join != syntax.LeftJoin || len(inner.From) == 1) &&
 		!slices.ContainsFunc(outer.From, func(x *syntax.Source) bool { return len(x.Implied) > 0 }) &&
 		!slices.ContainsFunc(outer.Outputs, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star }) &&
-		!slices.ContainsFunc(shape.Uses(q, s), func(e *syntax.Expr) bool { return e.Target == nil })
+		!slices.ContainsFunc(analysis.Uses(q, s), func(e *syntax.Expr) bool { return e.Target == nil })
 }
 
 // merge puts the rows of a subquery in its place, and its expressions in the place of its columns.
@@ -74,7 +77,9 @@ func merge(q *syntax.Query, s *syntax.Source) []syntax.Edit {
 	taken := func(x *syntax.Source) bool {
 		return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
 			near := c == outer || c.Pos > outer.Pos && c.End <= outer.Select.End && (c.Pos < s.Pos || c.End > s.End)
-			return near && slices.ContainsFunc(c.From, func(y *syntax.Source) bool { return y != s && schema.Fold(y.Name) == schema.Fold(x.Name) })
+			return near && slices.ContainsFunc(c.From, func(y *syntax.Source) bool {
+				return y != s && schema.Fold(y.Name) == schema.Fold(x.Name)
+			})
 		})
 	}
 	body, renames, twin := copyOf(q, inner, taken)
@@ -91,7 +96,7 @@ func merge(q *syntax.Query, s *syntax.Source) []syntax.Edit {
 		return Operand(e.Target, Spelled(q, e.Target, renames...))
 	}
 	var edits []syntax.Edit
-	for _, e := range shape.Uses(q, outer.From...) {
+	for _, e := range analysis.Uses(q, outer.From...) {
 		edits = append(edits, e.Replace(spell(e)))
 	}
 	rows := RowsOf(q, outer, edits...)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
 // Rows is the FROM and WHERE of a core, taken apart so that sources and conditions can move.
@@ -39,7 +39,8 @@ func RowsOf(q *syntax.Query, c *syntax.Core, edits ...syntax.Edit) *Rows {
 	}
 	for _, s := range c.From {
 		merges := len(s.Implied) > 0
-		if s.Nested || s.Join > syntax.LeftJoin || merges && shape.HasStar(c) || s.Join > syntax.NoJoin && s.On == nil && !merges && s.Whole.End > s.End {
+		if s.Nested || s.Join > syntax.LeftJoin || merges && analysis.HasStar(c) ||
+			s.Join > syntax.NoJoin && s.On == nil && !merges && s.Whole.End > s.End {
 			return nil
 		}
 	}
@@ -68,7 +69,9 @@ func CopyOf(q *syntax.Query, c *syntax.Core) (copied *Rows, renames []syntax.Edi
 	return copyOf(q, c, func(*syntax.Source) bool { return true })
 }
 
-func copyOf(q *syntax.Query, c *syntax.Core, rename func(*syntax.Source) bool) (copied *Rows, renames []syntax.Edit, twin map[*syntax.Source]*syntax.Source) {
+func copyOf(
+	q *syntax.Query, c *syntax.Core, rename func(*syntax.Source) bool,
+) (copied *Rows, renames []syntax.Edit, twin map[*syntax.Source]*syntax.Source) {
 	twin = map[*syntax.Source]*syntax.Source{}
 	for _, s := range c.From {
 		if s.Name == "" {
@@ -78,7 +81,7 @@ func copyOf(q *syntax.Query, c *syntax.Core, rename func(*syntax.Source) bool) (
 			twin[s] = &syntax.Source{Name: Fresh(q, s.Name)}
 		}
 	}
-	for _, e := range shape.Uses(q, c.From...) {
+	for _, e := range analysis.Uses(q, c.From...) {
 		renames = append(renames, e.Replace(Ref(twin[e.Source], e.Name)))
 	}
 	if copied = RowsOf(q, c, renames...); copied == nil {
@@ -143,14 +146,14 @@ func (r *Rows) Remove(sources ...*syntax.Source) []Item {
 // Split moves sources, with every condition that mentions them, into rows of their own.
 // Each condition goes with the last of the sources that it mentions. It returns nil if Remove does.
 func (r *Rows) Split(sources ...*syntax.Source) *Rows {
-	moved := r.Drop(func(e *syntax.Expr) bool { return shape.Mentions(r.q, e, sources...) })
+	moved := r.Drop(func(e *syntax.Expr) bool { return analysis.Mentions(r.q, e, sources...) })
 	items := r.Remove(sources...)
 	if items == nil {
 		return nil
 	}
 	for _, c := range moved {
 		last := len(items) - 1
-		for !shape.Mentions(r.q, c.Expr, items[last].Source) {
+		for !analysis.Mentions(r.q, c.Expr, items[last].Source) {
 			last--
 		}
 		items[last].On = append(items[last].On, c)
@@ -184,5 +187,5 @@ func (r *Rows) String() string {
 
 // Edits returns the edits that put the rows into their core, and then any others.
 func (r *Rows) Edits(others ...syntax.Edit) []syntax.Edit {
-	return slices.Concat([]syntax.Edit{shape.RowsSpan(r.core).Replace(r.String())}, others, r.edits)
+	return slices.Concat([]syntax.Edit{analysis.RowsSpan(r.core).Replace(r.String())}, others, r.edits)
 }

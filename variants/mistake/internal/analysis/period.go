@@ -1,9 +1,10 @@
-package shape
+package analysis
 
 import (
 	"regexp"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -36,15 +37,16 @@ var (
 
 // PeriodOf tells whether e holds a day, a week, a month or a year, by how it is made or else by its name.
 func PeriodOf(e *syntax.Expr) (Period, bool) {
-	switch e = e.Origin(); {
+	e = e.Origin()
+	switch {
 	case e.Kind == syntax.Cast:
 		return PeriodOf(e.Args[0])
 	case IsCall(e, "strftime") && len(e.Args) > 1:
 		period, ok := periodsByFormat[e.Args[0].Value.String()]
 		return period, ok
-	case IsCall(e, "substr", "substring") && len(e.Args) == 3 && IsNumber(e.Args[1], 1) && IsTime(e.Args[0].Name, e.Args[0].Origin().Column):
+	case e.Function().Name == "substr" && len(e.Args) == 3 && IsNumber(e.Args[1], 1):
 		period, ok := periodsByLength[e.Args[2].Value.Int()]
-		return period, ok
+		return period, ok && facts.NamedLikeTime(e.Args[0].Name, e.Args[0].Origin().Column)
 	case IsCall(e, "date") && len(e.Args) > 0:
 		return periodOfDate(e.Args[1:]), true
 	case e.Kind == syntax.Column:

@@ -1,4 +1,4 @@
-package shape
+package analysis
 
 import (
 	"slices"

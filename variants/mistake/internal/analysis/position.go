@@ -1,8 +1,9 @@
-package shape
+package analysis
 
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
@@ -17,7 +18,9 @@ func Positions(q *syntax.Query) map[*syntax.Expr]bool {
 		if !inLimit && (!numbers || !e.IsComparison() && e.Kind != syntax.In && e.Kind != syntax.Between) {
 			continue
 		}
-		parts, rowNumbers, counts := NewFuel().behind(e, nil), 0, 0
+		parts := behind(facts.NewBudget(), e, nil)
+		rowNumbers := 0
+		counts := 0
 		for _, part := range parts {
 			if IsCall(part, "row_number") {
 				rowNumbers++
@@ -35,16 +38,17 @@ func Positions(q *syntax.Query) map[*syntax.Expr]bool {
 }
 
 // behind appends e and all that its value is worked out from.
-func (f *Fuel) behind(e *syntax.Expr, parts []*syntax.Expr) []*syntax.Expr {
-	if e = e.Origin(); f.Spent() || slices.Contains(parts, e) {
+func behind(budget *facts.Budget, e *syntax.Expr, parts []*syntax.Expr) []*syntax.Expr {
+	e = e.Origin()
+	if budget.Spent() || slices.Contains(parts, e) {
 		return parts
 	}
 	parts = append(parts, e)
 	for _, x := range e.Args {
-		parts = f.behind(x, parts)
+		parts = behind(budget, x, parts)
 	}
 	if e.Select != nil {
-		parts = f.behind(e.Select.Cores[0].Outputs[0].Expr, parts)
+		parts = behind(budget, e.Select.Cores[0].Outputs[0].Expr, parts)
 	}
 	return parts
 }

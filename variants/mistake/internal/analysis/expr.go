@@ -1,15 +1,16 @@
-// Package shape reads facts off a parsed query: what may be NULL, how its tables are linked,
-// which rows a key fixes, and how two queries differ. Where it cannot tell, it says "maybe".
-package shape
+// Package analysis reads a parsed query as the catalogue needs it: how its tables are linked,
+// what its groups stand for, and how two queries differ. Where it cannot tell, it says "maybe".
+package analysis
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // IsBinary reports whether e, which may be nil, applies one of the operators.
@@ -24,7 +25,7 @@ func IsCall(e *syntax.Expr, names ...string) bool {
 
 // IsText reports whether e is a text literal.
 func IsText(e *syntax.Expr) bool {
-	return e.Kind == syntax.Literal && e.Value.Kind() == sandbox.KindText
+	return e.Kind == syntax.Literal && e.Value.Kind() == value.KindText
 }
 
 // IsNumber reports whether e is the literal n.
@@ -37,12 +38,6 @@ func IsAggregate(e *syntax.Expr) bool { return e.Aggregate }
 
 // IsWindowed reports whether e is a call with a window.
 func IsWindowed(e *syntax.Expr) bool { return e.Window != nil }
-
-// IsCondition reports whether e is true or false rather than a quantity.
-func IsCondition(e *syntax.Expr) bool {
-	return e.IsComparison() || IsBinary(e, "AND", "OR") || e.Kind == syntax.Unary && e.Op == "NOT" ||
-		slices.Contains([]syntax.Kind{syntax.IsNull, syntax.Like, syntax.Between, syntax.In, syntax.Exists}, e.Kind)
-}
 
 // Negation returns e with the NOT before it, if there is one, and whether that whole is a negative.
 func Negation(e *syntax.Expr) (whole *syntax.Expr, not bool) {
@@ -99,6 +94,17 @@ func Columns(e *syntax.Expr) []*syntax.Expr {
 	return columns
 }
 
+// NullableColumns lists the table columns that can make e NULL.
+func NullableColumns(e *syntax.Expr) []*schema.Column {
+	var columns []*schema.Column
+	for _, x := range Columns(e.Origin()) {
+		if c := x.Origin().Column; c != nil && !c.NotNull && facts.Nullable(x) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
+}
+
 // Outputs lists the expressions of a core's result columns.
 func Outputs(c *syntax.Core) []*syntax.Expr {
 	list := make([]*syntax.Expr, len(c.Outputs))
@@ -140,7 +146,6 @@ func OneRow(s *syntax.Select) bool {
 
 var (
 	labels = regexp.MustCompile(`name|title|label|caption|subject|descr|e_?mail`)
-	times  = regexp.MustCompile(`date|time|_at$|_on$|^day$|^ts$`)
 	keys   = regexp.MustCompile(`(?i:(^|[_ ])(id|key|code|no|number))$|[a-z](Id|ID|Key|Code|No|Number)$`)
 )
 
@@ -153,11 +158,6 @@ func IsLabel(c *schema.Column) bool {
 
 // IsKeyName reports whether a column's name suggests an identifier.
 func IsKeyName(name string) bool { return keys.MatchString(name) }
-
-// IsTime reports whether a name, or the type of a column that may be nil, suggests a date or a time.
-func IsTime(name string, c *schema.Column) bool {
-	return times.MatchString(schema.Fold(name)) || c != nil && times.MatchString(schema.Fold(c.Type))
-}
 
 // Lists reports whether the rows of a select are passed on as they are, and not only tested or taken as one value.
 func Lists(s *syntax.Select) bool {

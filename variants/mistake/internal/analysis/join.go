@@ -1,4 +1,4 @@
-package shape
+package analysis
 
 import (
 	"slices"
@@ -124,5 +124,6 @@ func RowsSpan(c *syntax.Core) syntax.Span {
 // OnlyOf reports whether e is written, has no subquery, and names columns of the source and of no other.
 func OnlyOf(e *syntax.Expr, s *syntax.Source) bool {
 	columns := Columns(e)
-	return e.End > 0 && len(columns) > 0 && !HasSubquery(e) && !slices.ContainsFunc(columns, func(x *syntax.Expr) bool { return x.Source != s })
+	isForeign := func(x *syntax.Expr) bool { return x.Source != s }
+	return e.End > 0 && len(columns) > 0 && !HasSubquery(e) && !slices.ContainsFunc(columns, isForeign)
 }

@@ -1,8 +1,9 @@
-package shape
+package analysis
 
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -40,12 +41,12 @@ func RowKey(s *syntax.Source) []string {
 func Known(s *syntax.Source) bool { return s.Table != nil || s.Select != nil }
 
 // Fix follows keys and equalities outwards, as the author of a query would, from the given expressions and rows.
-func Fix(c *syntax.Core, known []*syntax.Expr, sources ...*syntax.Source) syntax.Fixed {
-	return syntax.Lenient.Fix(c, known, sources...)
+func Fix(c *syntax.Core, known []*syntax.Expr, sources ...*syntax.Source) facts.Fixed {
+	return facts.Lenient.Fix(c, known, sources...)
 }
 
 // Subjects is Fix for the groups of a core as its author sees them, for whom a name stands for its row.
-func Subjects(c *syntax.Core, sources ...*syntax.Source) syntax.Fixed {
+func Subjects(c *syntax.Core, sources ...*syntax.Source) facts.Fixed {
 	for _, s := range c.From {
 		if slices.ContainsFunc(ColumnsOf(s, c.GroupBy), IsLabel) {
 			sources = append(sources, s)
@@ -63,10 +64,12 @@ func OfOneTable(list []*syntax.Expr) (*syntax.Source, []*schema.Column) {
 	var source *syntax.Source
 	var columns []*schema.Column
 	for _, e := range list {
-		if e = e.Unaliased(); e.Column == nil || source != nil && e.Source != source {
+		e = e.Unaliased()
+		if e.Column == nil || source != nil && e.Source != source {
 			return nil, nil
 		}
-		if source = e.Source; !slices.Contains(columns, e.Column) {
+		source = e.Source
+		if !slices.Contains(columns, e.Column) {
 			columns = append(columns, e.Column)
 		}
 	}

@@ -1,4 +1,4 @@
-package shape_test
+package analysis_test
 
 import (
 	"fmt"
@@ -6,39 +6,15 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/fixture"
-	"github.com/counterfactual-agent/cf/variants/mistake/internal/shape"
 )
 
 func core(t *testing.T, sql string) *syntax.Core { return fixture.Parse(t, sql).Root.Cores[0] }
 
-func TestNullableFollowsJoinsFiltersAndSubqueries(t *testing.T) {
-	for sql, want := range map[string]bool{
-		"amount FROM orders":                                         false,
-		"amount + tip FROM orders":                                   true,
-		"coalesce(tip, 0) FROM orders":                               false,
-		"tip FROM orders WHERE tip > 0":                              false,
-		"tip FROM orders WHERE tip > 0 OR amount > 0":                true,
-		"tip FROM orders WHERE tip NOT IN (SELECT 1 FROM items)":     true,
-		"customer FROM orders JOIN customers c ON c.id = customer":   false,
-		"name FROM orders LEFT JOIN customers c ON c.id = customer":  true,
-		"name FROM customers c RIGHT JOIN orders ON c.id = customer": true,
-		"SUM(amount) FROM orders":                                    true,
-		"SUM(amount) FROM orders GROUP BY status":                    false,
-		"x FROM (SELECT amount AS x FROM orders)":                    false,
-		"x FROM (SELECT 1 AS x UNION SELECT tip FROM orders)":        true,
-		":n":           false,
-		"sqlc.narg(n)": true,
-	} {
-		if got := shape.Nullable(shape.Outputs(core(t, "SELECT "+sql))[0]); got != want {
-			t.Errorf("%s: got %v", sql, got)
-		}
-	}
-}
-
 func TestCanonIgnoresSpellingAndKeepsMeaning(t *testing.T) {
 	canon := func(condition string) string {
-		return shape.Canon(core(t, "SELECT 1 FROM orders o WHERE "+condition).Where)
+		return analysis.Canon(core(t, "SELECT 1 FROM orders o WHERE "+condition).Where)
 	}
 	for _, c := range []struct {
 		a, b  string
@@ -53,14 +29,14 @@ func TestCanonIgnoresSpellingAndKeepsMeaning(t *testing.T) {
 		{"id = :a", "id = :b", false},
 	} {
 		if (canon(c.a) == canon(c.b)) != c.alike {
-			t.Errorf("%s gives %s, and %s gives %s", c.a, canon(c.a), c.b, canon(c.b))
+			t.Errorf("%s gives %s, and %s gives %s; want them alike: %t", c.a, canon(c.a), c.b, canon(c.b), c.alike)
 		}
 	}
 }
 
 func TestLinksKnowTheirPartnersAndBranches(t *testing.T) {
 	var got []string
-	for _, l := range shape.Links(core(t, "SELECT 1 FROM customers c, orders o JOIN items i ON i.order_id = o.id WHERE o.customer = c.id AND line = 1")) {
+	for _, l := range analysis.Links(core(t, "SELECT 1 FROM customers c, orders o JOIN items i ON i.order_id = o.id WHERE o.customer = c.id AND line = 1")) {
 		got = append(got, fmt.Sprint(l.Near.Source.Name, ">", l.Far.Source.Name, " ", l.ToOne(), " ", len(l.Branch())))
 	}
 	// The filter on line completes the key of items.
@@ -75,7 +51,7 @@ func TestRowKey(t *testing.T) {
 		"(SELECT SUM(tip), status AS s FROM orders GROUP BY status)": "[s]",
 		"(SELECT SUM(tip) FROM orders GROUP BY status)":              "[]",
 	} {
-		if got := fmt.Sprint(shape.RowKey(core(t, "SELECT 1 FROM "+source).From[0])); got != want {
+		if got := fmt.Sprint(analysis.RowKey(core(t, "SELECT 1 FROM "+source).From[0])); got != want {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}
@@ -84,12 +60,12 @@ func TestRowKey(t *testing.T) {
 func TestCompareFindsWhereTwoQueriesPart(t *testing.T) {
 	mine := fixture.Parse(t, "SELECT DISTINCT o.id FROM orders o JOIN customers c ON c.id = o.payer WHERE amount > 5")
 	theirs := fixture.Parse(t, "SELECT id FROM orders WHERE 6 < amount AND customer IN (SELECT id FROM customers)")
-	gap := shape.Compare(mine, theirs)
+	gap := analysis.Compare(mine, theirs)
 	var got []string
 	for _, m := range gap.Mismatches {
 		got = append(got, fmt.Sprint(m.Role, " ", mine.Text(m.Mine.Span), ">", theirs.Text(m.Theirs.Span)))
 	}
-	if want := "link o.payer>customer, filter 5>6"; strings.Join(got, ", ") != want || !shape.Has(gap.Extra, "distinct") || len(gap.Missing) != 2 {
+	if want := "link o.payer>customer, filter 5>6"; strings.Join(got, ", ") != want || !analysis.Has(gap.Extra, "distinct") || len(gap.Missing) != 2 {
 		t.Errorf("got %v and %+v, want %s", got, gap, want)
 	}
 }
@@ -103,7 +79,7 @@ func TestCursorOf(t *testing.T) {
 		"WHERE placed > :p ORDER BY placed":                                     "",
 	} {
 		q, got := fixture.Parse(t, "SELECT id FROM orders "+tail), ""
-		if cursor := shape.CursorOf(q.Root.Cores[0]); cursor.Whole != nil {
+		if cursor := analysis.CursorOf(q.Root.Cores[0]); cursor.Whole != nil {
 			got = q.Text(cursor.Condition.Span)
 		}
 		if got != want {
@@ -118,7 +94,7 @@ func TestPeriodsAreNumberedWithoutAGapAtTheEndOfAYear(t *testing.T) {
 		"strftime('%Y%m', placed)": "month", "substr(placed, 1, 7)": "month", "CAST(strftime('%Y', placed) AS INTEGER)": "year",
 		"strftime('%H', placed)": "", "amount": "",
 	} {
-		period, ok := shape.PeriodOf(shape.Outputs(core(t, "SELECT "+sql+" FROM orders"))[0])
+		period, ok := analysis.PeriodOf(analysis.Outputs(core(t, "SELECT "+sql+" FROM orders"))[0])
 		if ok != (want != "") || ok && period.Name != want {
 			t.Errorf("%s: got %q and %v, want %q", sql, period.Name, ok, want)
 		}
@@ -130,17 +106,7 @@ func TestPeriodsAreNumberedWithoutAGapAtTheEndOfAYear(t *testing.T) {
 			return "(SELECT " + period.Number(sql) + " FROM (SELECT '" + day + "' AS placed))"
 		}
 		if step := fixture.Rows(t, "SELECT "+number("2024-01-01")+" - "+number("2023-12-31")+" = 1"); step != "[[1]]" {
-			t.Errorf("%s does not grow by 1", period.Number(sql))
+			t.Errorf("%s does not grow by 1 across New Year; want it to", period.Number(sql))
 		}
-	}
-}
-
-func TestAChainOfSubqueriesCostsLittle(t *testing.T) {
-	sql := "WITH c0 AS (SELECT amount AS x FROM orders)"
-	for i := range 60 {
-		sql += fmt.Sprintf(", c%d AS (SELECT x + x AS x FROM c%d)", i+1, i)
-	}
-	if !shape.Nullable(shape.Outputs(core(t, sql+" SELECT x FROM c60"))[0]) {
-		t.Error("a walk that runs out of fuel must say maybe")
 	}
 }

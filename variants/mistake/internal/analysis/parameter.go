@@ -1,8 +1,9 @@
-package shape
+package analysis
 
 import (
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
@@ -32,7 +33,7 @@ func Says(e *syntax.Expr) func(*syntax.Expr) bool {
 
 // IsClock reports whether e reads the clock.
 func IsClock(e *syntax.Expr) bool {
-	return IsCall(e, "current_timestamp", "current_date") || IsCall(e, "datetime", "unixepoch") && len(e.Args) == 0 ||
+	return e.Is(function.Clock) && len(e.Args) <= max(e.Function().Place(function.Time), 0) ||
 		IsText(e) && strings.EqualFold(e.Value.String(), "now")
 }
 
@@ -55,7 +56,10 @@ func CursorOf(c *syntax.Core) Cursor {
 	if c == nil || c.Select.Limit == nil || len(c.Select.OrderBy) == 0 {
 		return Cursor{}
 	}
-	term := c.Select.OrderBy[0]
+	term, onwards := c.Select.OrderBy[0], ">"
+	if term.Desc {
+		onwards = "<"
+	}
 	for _, whole := range c.Where.Conjuncts() {
 		var found Cursor
 		whole.Walk(func(e *syntax.Expr) bool {
@@ -63,7 +67,7 @@ func CursorOf(c *syntax.Core) Cursor {
 			if e.IsComparison() && e.Args[0].Kind == syntax.Vector && e.Args[1].Kind == syntax.Vector && IsParameter(e.Args[1].Args[0]) {
 				x, op, parameter = e.Args[0].Args[0], e.Op, e.Args[1].Args[0]
 			}
-			if x != nil && x.Same(term.Expr) && op[0] == map[bool]byte{false: '>', true: '<'}[term.Desc] {
+			if x != nil && x.Same(term.Expr) && strings.HasPrefix(op, onwards) {
 				found = Cursor{whole, e, x, parameter}
 			}
 			return IsBinary(e, "AND", "OR")

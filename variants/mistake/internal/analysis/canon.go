@@ -1,9 +1,10 @@
-package shape
+package analysis
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -32,11 +33,12 @@ func Canon(e *syntax.Expr) string {
 // Head looks through aliases, plain subquery columns and a NOT that could be written inside,
 // and spells what it finds without the operands.
 func Head(e *syntax.Expr) (*syntax.Expr, string) {
-	if e = e.Unaliased(); e.Origin().Kind == syntax.Column {
+	e = e.Unaliased()
+	if e.Origin().Kind == syntax.Column {
 		e = e.Origin()
 	}
 	not := e.Not
-	if e.Kind == syntax.Unary && e.Op == "NOT" && e.Args[0].Kind != syntax.Binary && IsCondition(e.Args[0]) {
+	if e.Kind == syntax.Unary && e.Op == "NOT" && e.Args[0].Kind != syntax.Binary && facts.IsBoolean(e.Args[0]) {
 		e, not = e.Args[0], !e.Args[0].Not
 	}
 	head := kindNames[e.Kind] + e.Op + schema.Fold(e.Name)
@@ -70,7 +72,7 @@ func Operands(e *syntax.Expr) []*syntax.Expr {
 	switch {
 	case e.IsComparison() && e.Args[0].Kind == syntax.Literal:
 		return []*syntax.Expr{e.Args[1], e.Args[0]}
-	case IsCall(e, "count") && len(e.Args) == 1 && !e.Distinct && !Nullable(e.Args[0]):
+	case IsCall(e, "count") && len(e.Args) == 1 && !e.Distinct && !facts.Nullable(e.Args[0]):
 		return nil
 	case e.Select != nil && e.Kind != syntax.Exists:
 		return append(slices.Clone(e.Args), Outputs(e.Select.Cores[0])...)

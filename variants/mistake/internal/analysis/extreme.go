@@ -1,9 +1,10 @@
-package shape
+package analysis
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -15,7 +16,7 @@ func Extreme(e *syntax.Expr) (x *syntax.Expr, highest bool) {
 		return nil, false
 	}
 	switch s, y := inner.Select, inner.Outputs[0].Expr; {
-	case IsCall(y, "min", "max") && y.Aggregate && Total(inner):
+	case y.Is(function.Extreme) && y.Aggregate && Total(inner):
 		return x, y.Name == "max"
 	case s.Limit != nil && OneRow(s) && s.Limit.Offset == nil && len(s.OrderBy) > 0 && s.OrderBy[0].Expr.Same(y):
 		return x, s.OrderBy[0].Desc
@@ -26,13 +27,13 @@ func Extreme(e *syntax.Expr) (x *syntax.Expr, highest bool) {
 // PicksTop reports whether a query takes a top row, a rank or an extreme in any way.
 func PicksTop(q *syntax.Query) bool {
 	return slices.ContainsFunc(q.Selects, sortsAndCuts) || slices.ContainsFunc(q.Exprs, func(e *syntax.Expr) bool {
-		return isExtreme(e) || IsCall(e, "rank", "dense_rank", "row_number")
+		return isExtreme(e) || e.Is(function.Ranks)
 	})
 }
 
 func sortsAndCuts(s *syntax.Select) bool { return s.Limit != nil && len(s.OrderBy) > 0 }
 
-func isExtreme(e *syntax.Expr) bool { return e.Aggregate && IsCall(e, "min", "max") }
+func isExtreme(e *syntax.Expr) bool { return e.Aggregate && e.Is(function.Extreme) }
 
 // RivalTop reports whether a condition picks the top rows where another query, which may be nil,
 // has its own way to. That is a matter of ties and NULLs, and no stray filter.
@@ -40,7 +41,7 @@ func RivalTop(e *syntax.Expr, other *syntax.Query) bool {
 	x, inner := AgainstSubquery(e)
 	picks := inner != nil && (sortsAndCuts(inner.Select) || isExtreme(inner.Outputs[0].Expr)) && (e.Kind == syntax.In || e.Op == "=")
 	if x == nil && e.IsComparison() {
-		picks = IsCall(e.Args[0].Origin(), "rank", "dense_rank", "row_number")
+		picks = e.Args[0].Origin().Is(function.Ranks)
 	}
 	return picks && other != nil && PicksTop(other)
 }
@@ -97,7 +98,9 @@ func AgainstOwnExtreme(e *syntax.Expr) (x, y *syntax.Expr, aggregate string) {
 		mine, theirs = e.Args, Outputs(e.Select.Cores[0])
 	}
 	for i, x := range mine[:min(len(mine), len(theirs))] {
-		if y, aggregate := extremeOf(theirs[i]); y != nil && x.Column != nil && y.Column == x.Column && x.Core == x.Source.Core && y.Core == y.Source.Core && y.Core != x.Core {
+		y, aggregate := extremeOf(theirs[i])
+		sameColumn := y != nil && x.Column != nil && y.Column == x.Column
+		if sameColumn && x.Core == x.Source.Core && y.Core == y.Source.Core && y.Core != x.Core {
 			return x, y, aggregate
 		}
 	}
@@ -106,10 +109,15 @@ func AgainstOwnExtreme(e *syntax.Expr) (x, y *syntax.Expr, aggregate string) {
 
 // extremeOf returns what e is the MIN, MAX or AVG of, or nil.
 func extremeOf(e *syntax.Expr) (*syntax.Expr, string) {
-	if e = e.Origin(); e.Kind == syntax.Subquery && Only(e.Select) != nil {
+	e = e.Origin()
+	if e.Kind == syntax.Subquery && Only(e.Select) != nil {
 		s := e.Select
-		if e = s.Cores[0].Outputs[0].Expr; sortsAndCuts(s) && IsNumber(s.Limit.Count, 1) && s.OrderBy[0].Expr.Same(e) {
-			return e, map[bool]string{false: "MIN", true: "MAX"}[s.OrderBy[0].Desc]
+		e = s.Cores[0].Outputs[0].Expr
+		if sortsAndCuts(s) && IsNumber(s.Limit.Count, 1) && s.OrderBy[0].Expr.Same(e) {
+			if s.OrderBy[0].Desc {
+				return e, "MAX"
+			}
+			return e, "MIN"
 		}
 		e = e.Origin()
 	}
