@@ -78,7 +78,8 @@ func (r AddRequest) variant() (c Case, err error) {
 	case isToday:
 		return c, verb.Errorf(operation.InvalidMutation, "operations is empty").WithHint(somethingToChange)
 	case len(c.Operations) > operation.MaxOperations:
-		return c, verb.Errorf(operation.InvalidMutation, "operations has %d entries, more than the limit of %d", len(c.Operations), operation.MaxOperations)
+		return c, verb.Errorf(operation.InvalidMutation,
+			"operations has %d entries, more than the limit of %d", len(c.Operations), operation.MaxOperations)
 	}
 	return c, nil
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
@@ -37,7 +37,7 @@ func Example() {
 	defer store.Close()
 	for _, amount := range []float64{0, -1} {
 		reply, err := store.Add(ctx, variants.AddRequest{TaskID: task.TaskID, Name: "a cheap order", Operations: []operation.Operation{
-			{Kind: operation.Insert, Table: "orders", Values: map[string]sandbox.Value{"amount": sandbox.Real(amount)}},
+			{Kind: operation.Insert, Table: "orders", Values: map[string]value.Value{"amount": value.Real(amount)}},
 		}})
 		fmt.Println(reply.RowsChanged, err)
 	}

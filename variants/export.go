@@ -51,7 +51,8 @@ func (s *Store) Export(ctx context.Context, request ExportRequest) (ExportReply,
 		reply.Warn("holds_real_rows", "the file holds every row of the task's snapshot")
 	}
 	if leftOut := db.LeftOut(); len(leftOut) > 0 {
-		reply.Warn("indexes_left_out", "the file lacks the indexes that need a function or a collation of the application's: %.500s", strings.Join(leftOut, ", "))
+		reply.Warn("indexes_left_out",
+			"the file lacks the indexes that need a function or a collation of the application's: %.500s", strings.Join(leftOut, ", "))
 	}
 	return reply, nil
 }
@@ -64,7 +65,8 @@ func create(path string, write func(*os.File) error) error {
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".cf-export-")
 	if err != nil {
-		return verb.Errorf(verb.InvalidInput, "output %q cannot be created: %v", path, errors.Unwrap(err)).WithHint("Check that its folder exists and can be written.")
+		return verb.Errorf(verb.InvalidInput, "output %q cannot be created: %v", path, errors.Unwrap(err)).
+			WithHint("Check that its folder exists and can be written.")
 	}
 	defer os.Remove(file.Name())
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {

@@ -36,7 +36,8 @@ func (s *Store) Generate(ctx context.Context, request GenerateRequest) (Generate
 	}
 	reply := GenerateReply{TaskID: task.ID, Variants: []AddRequest{}, Strength: strength}
 	for _, c := range cases {
-		reply.Variants = append(reply.Variants, AddRequest{TaskID: task.ID, Name: c.Name, Operations: c.Operations, Partition: Practice, Base: c.Base, Parameters: c.Parameters})
+		reply.Variants = append(reply.Variants,
+			AddRequest{TaskID: task.ID, Name: c.Name, Operations: c.Operations, Partition: Practice, Base: c.Base, Parameters: c.Parameters})
 	}
 	if f := set.Unexercised; f != nil {
 		reply.Warn(f.Reason, "%s", f.Message)
@@ -65,7 +66,9 @@ func (s *Store) generateSuite(ctx context.Context, task snapshot.Task) ([]vetted
 	})
 	practice, strength, err := generate(ctx, db, task, Practice, task.Seed)
 	group.Wait()
-	return slices.Concat(practice, holdout), map[Partition]Strength{Practice: strength, Holdout: holdoutStrength}, errors.Join(err, holdoutErr)
+	return slices.Concat(practice, holdout), map[Partition]Strength{
+		Practice: strength, Holdout: holdoutStrength,
+	}, errors.Join(err, holdoutErr)
 }
 
 func generate(ctx context.Context, db *snapshot.Database, task snapshot.Task, p Partition, seed int64) ([]vetted, Strength, error) {
@@ -77,7 +80,8 @@ func generate(ctx context.Context, db *snapshot.Database, task snapshot.Task, p 
 func casesOf(set nearmiss.Set, p Partition) (cases []vetted, _ Strength) {
 	for _, found := range set.Cases {
 		cases = append(cases, vetted{Case: Case{
-			ID: state.NewID("case"), Name: found.Name, Partition: p, Generated: true, Base: operation.Empty, Operations: found.Operations, Parameters: found.Parameters,
+			ID: state.NewID("case"), Name: found.Name, Partition: p, Generated: true,
+			Base: operation.Empty, Operations: found.Operations, Parameters: found.Parameters,
 		}})
 	}
 	return cases, Strength{NearMisses: set.NearMisses, Caught: set.Caught}

@@ -1,7 +1,6 @@
 package variants
 
 import (
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/operation"
@@ -38,12 +37,14 @@ type Case struct {
 	Operations []operation.Operation
 	// Parameters are the case's own values. Those that it lacks are invented when it is run.
 	Parameters value.Parameters
+	// Environment is set for a kept witness that depends on one.
+	Environment value.Environment
 	// Changed lists the tables that the operations write, through triggers and cascades too.
 	// It is nil for a generated case.
 	Changed []string
 	// Reference sums up the reference's result here. It is zero for a generated case, for a write,
 	// and where a parameter has no value.
-	Reference sandbox.Summary
+	Reference value.Summary
 	// CarriedFrom lists the earlier tasks that this variant was part of.
 	CarriedFrom []string
 }
@@ -67,7 +68,7 @@ type AddRequest struct {
 	TaskID     string                `json:"task_id" required:"true" doc:"The id that registration returned."`
 	Name       string                `json:"name" required:"true" doc:"What the variant shows, in a few words."`
 	Operations []operation.Operation `json:"operations" doc:"Changes, applied in order; all of them or none. Required unless parameters is given."`
-	Partition  Partition             `json:"partition,omitempty" enum:"practice,holdout" default:"practice" doc:"practice cases guide the fix; holdout cases check it afterwards."`
+	Partition  Partition             `json:"partition,omitempty" piped:"never" enum:"practice,holdout" default:"practice" doc:"practice cases guide the fix; holdout cases check it afterwards."`
 	Base       operation.Base        `json:"base,omitempty" enum:"snapshot,empty" default:"snapshot" doc:"Start from today's rows, or from the schema with no rows."`
 	Parameters value.Parameters      `json:"parameters,omitempty" doc:"Values for the statement's parameters, by name or number."`
 }

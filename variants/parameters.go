@@ -42,7 +42,7 @@ func checkParameters(ctx context.Context, s search.Setting, referenceSQL string,
 	if err != nil || len(rules) == 0 {
 		return values, err
 	}
-	broken, err := rows.OnEmpty(ctx, s.DB, s.Now, func(conn *sandbox.Conn) (string, error) { return rules.Broken(conn, values) })
+	broken, err := rows.OnEmpty(ctx, s.DB, s.Environment(), func(conn *sandbox.Conn) (string, error) { return rules.Broken(conn, values) })
 	if err != nil || broken == "" {
 		return values, err
 	}

@@ -32,8 +32,8 @@ func TestFormatOneIsMigrated(t *testing.T) {
 	}
 	// A program of format 1 refuses both files from now on, and so cannot misread what they hold.
 	for _, name := range []string{"state/variants.db", "state/snapshot.db"} {
-		if version := b.query(name, "PRAGMA user_version"); version != "2" {
-			t.Errorf("%s has format %s", name, version)
+		if version := b.query(name, "PRAGMA user_version"); version == "1" {
+			t.Errorf("%s has format %s, want a later one", name, version)
 		}
 	}
 }

@@ -28,7 +28,9 @@ func (s *Store) Show(ctx context.Context, request ShowRequest) (ShowReply, error
 		reply.Frozen, reply.VariantCounts, reply.Warnings = record.frozen, record.counts, record.warnings
 		if request.VariantID != "" {
 			c, err := readVisibleCase(tx, task.ID, request.VariantID)
-			reply.Variants = []Outline{{VariantID: c.ID, Name: c.Name, Partition: c.Partition, Base: c.Base, Operations: c.Operations, Parameters: c.Parameters}}
+			reply.Variants = []Outline{{
+				VariantID: c.ID, Name: c.Name, Partition: c.Partition, Base: c.Base, Operations: c.Operations, Parameters: c.Parameters,
+			}}
 			return err
 		}
 		reply.VariantsOmitted = max(0, record.counts.total()-limit)

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants"
 	"github.com/counterfactual-agent/cf/variants/operation"
@@ -84,8 +84,8 @@ func (b *bench) task(changes ...func(*snapshot.RegisterRequest)) snapshot.Task {
 	return task
 }
 
-func insert(table, column string, value int64) operation.Operation {
-	return operation.Operation{Kind: operation.Insert, Table: table, Values: map[string]sandbox.Value{column: sandbox.Integer(value)}}
+func insert(table, column string, n int64) operation.Operation {
+	return operation.Operation{Kind: operation.Insert, Table: table, Values: map[string]value.Value{column: value.Integer(n)}}
 }
 
 // order asks for a variant with one more order, which has no customer.
@@ -147,7 +147,7 @@ func TestAddRefuses(t *testing.T) {
 func TestAddWarns(t *testing.T) {
 	b := newBench(t)
 	request := order(b.task(), "", 5)
-	request.Operations[0].Values["amount"] = sandbox.Text("five")
+	request.Operations[0].Values["amount"] = value.Text("five")
 	if w := b.add(request).Warnings; len(w) != 1 || !strings.Contains(w[0].Message, "orders.amount") {
 		t.Errorf("text in a number column gave %v", w)
 	}
@@ -177,8 +177,8 @@ func TestFreezeKeepsTheCasesAndTheirReferences(t *testing.T) {
 	}
 
 	suite := b.freeze(task, variants.Practice)
-	for i, total := range []sandbox.Value{sandbox.Integer(15), sandbox.Integer(10), sandbox.Integer(10), {}} {
-		c, want := suite.Cases[i], sandbox.Result{Columns: []string{"sum"}, Rows: []sandbox.Row{sandbox.NewRow(total)}}
+	for i, total := range []value.Value{value.Integer(15), value.Integer(10), value.Integer(10), {}} {
+		c, want := suite.Cases[i], value.Result{Columns: []string{"sum"}, Rows: []value.Row{value.NewRow(total)}}
 		if c.Reference != want.Summary(false) || !reflect.DeepEqual(c.Operations, requests[i].Operations) {
 			t.Errorf("case %d is %+v, want a total of %s", i, c, total.SQL())
 		}
@@ -248,7 +248,7 @@ func TestBasedOnCarriesOverWhatStillHolds(t *testing.T) {
 	}
 	_, err = b.store.Add(t.Context(), order(third, "", 6))
 	b.refused(err, "duplicate_variant", "holdout")
-	c, two := b.freeze(third, variants.Holdout).Cases[0], sandbox.Result{Columns: []string{"n"}, Rows: []sandbox.Row{sandbox.NewRow(sandbox.Integer(2))}}
+	c, two := b.freeze(third, variants.Holdout).Cases[0], value.Result{Columns: []string{"n"}, Rows: []value.Row{value.NewRow(value.Integer(2))}}
 	if !slices.Equal(c.CarriedFrom, []string{first.ID, second.ID}) || c.Reference != two.Summary(false) {
 		t.Errorf("got %+v", c)
 	}

@@ -47,20 +47,21 @@ func vet(ctx context.Context, db *snapshot.Database, task snapshot.Task, c Case)
 	budget := 2 * db.Limits.Time
 	timed, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
-	v, err := search.Enter(timed, setting, c.Base, c.Operations, task.Assumptions, func(conn *sandbox.Conn, effect operation.Effect) (v vetted, err error) {
-		v = vetted{Case: c, rows: effect.Rows}
-		v.Changed = effect.Tables
-		if effect.Digest == "" && len(c.Operations) > 0 {
-			v.notes.Warn(operation.NoEffect, "the operations undo each other, so the variant has the rows of its base")
-		}
-		if len(effect.Mistyped) > 0 {
-			v.notes.Warn("type_mismatch", "a value that is not a number went into %.500s", strings.Join(effect.Mistyped, ", "))
-		}
-		if v.fingerprint, err = fingerprint(c, effect); err == nil {
-			v.Reference, err = runReference(conn, db, task, v.Case, arguments)
-		}
-		return v, err
-	})
+	v, err := search.Enter(timed, setting, c.Base, c.Operations, task.Assumptions,
+		func(conn *sandbox.Conn, effect operation.Effect) (v vetted, err error) {
+			v = vetted{Case: c, rows: effect.Rows}
+			v.Changed = effect.Tables
+			if effect.Digest == "" && len(c.Operations) > 0 {
+				v.notes.Warn(operation.NoEffect, "the operations undo each other, so the variant has the rows of its base")
+			}
+			if len(effect.Mistyped) > 0 {
+				v.notes.Warn("type_mismatch", "a value that is not a number went into %.500s", strings.Join(effect.Mistyped, ", "))
+			}
+			if v.fingerprint, err = fingerprint(c, effect); err == nil {
+				v.Reference, err = runReference(conn, db, task, v.Case, arguments)
+			}
+			return v, err
+		})
 	switch failure := sandbox.AsFailure(err); {
 	case failure != nil:
 		err = verb.Errorf(invalidVariant, "the reference does not finish on this variant (%s): %s", failure.Reason, failure.Message)
@@ -83,9 +84,11 @@ func fingerprint(c Case, effect operation.Effect) (string, error) {
 
 // runReference runs the reference on a case with each set of arguments. It sums up the result
 // only if there is just one to be had: the reference is a query, and the case gives all its parameters.
-func runReference(conn *sandbox.Conn, db *snapshot.Database, task snapshot.Task, c Case, arguments []value.Parameters) (summary value.Summary, err error) {
+func runReference(
+	conn *sandbox.Conn, db *snapshot.Database, task snapshot.Task, c Case, arguments []value.Parameters,
+) (summary value.Summary, err error) {
 	ordered, parameters := task.Comparison == snapshot.Ordered, len(syntax.Placeholders(task.ReferenceSQL))
-	reference, err := choice.CompileWith(conn, task.ReferenceSQL, db.Schema, choice.Options{Ordered: ordered, Writes: task.Writes})
+	reference, err := choice.Compile(conn, task.ReferenceSQL, db.Schema, choice.Options{Ordered: ordered, Writes: task.Writes})
 	if err != nil {
 		return summary, err
 	}

@@ -17,13 +17,11 @@ import (
 const maxRows = 20
 
 // Operations adds inserts as one table of rows for each table of the database, and updates and
-// deletes as sentences. Given the queries that the case is about, a table too wide for the page
-// keeps only its first column and those that a query names.
-func Operations(p *page.Page, operations []operation.Operation, queries ...string) {
+// deletes as sentences. With a nil need, every column is essential.
+func Operations(p *page.Page, operations []operation.Operation, need func(column string) page.Need) {
 	if len(operations) == 0 {
 		p.Line("Every table is empty.")
 	}
-	named := strings.ToLower(strings.Join(queries, "\n"))
 	for len(operations) > 0 {
 		n := slices.IndexFunc(operations, func(op operation.Operation) bool { return op.Kind != operation.Insert })
 		switch n {
@@ -34,7 +32,7 @@ func Operations(p *page.Page, operations []operation.Operation, queries ...strin
 		case -1:
 			n = len(operations)
 		}
-		inserts(p, operations[:n], named)
+		inserts(p, operations[:n], need)
 		operations = operations[n:]
 	}
 }
@@ -81,7 +79,7 @@ func pairs(values map[string]value.Value, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-func inserts(p *page.Page, operations []operation.Operation, named string) {
+func inserts(p *page.Page, operations []operation.Operation, need func(column string) page.Need) {
 	var names []string
 	rows := map[string][]map[string]value.Value{}
 	for _, op := range operations {
@@ -90,21 +88,17 @@ func inserts(p *page.Page, operations []operation.Operation, named string) {
 		}
 		rows[op.Table] = append(rows[op.Table], op.Values)
 	}
-	tables, hidden := make([]page.Table, len(names)), 0
+	tables := make([]page.Table, len(names))
 	for i, name := range names {
 		columns := columnsOf(name, rows[name])
-		if tables[i] = table(name, columns, rows[name]); p.Fits(tables[i]) || named == "" || len(columns) == 0 {
-			continue
+		tables[i] = table(name, columns, rows[name])
+		if need != nil {
+			for _, column := range columns {
+				tables[i].Needs = append(tables[i].Needs, need(column))
+			}
 		}
-		kept := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
-			return column != columns[0] && !strings.Contains(named, strings.ToLower(column))
-		})
-		tables[i], hidden = table(name, kept, rows[name]), hidden+len(columns)-len(kept)
 	}
 	p.Tables(tables...)
-	if hidden > 0 {
-		p.Line("Not shown: %s that no query names; --format json has them.", page.Count(hidden, "column"))
-	}
 }
 
 // columnsOf puts what looks like the table's key first, then other keys: an operation does not

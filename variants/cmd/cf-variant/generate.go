@@ -30,7 +30,7 @@ var generate = cli.Verb[*variants.Store, variants.GenerateRequest, variants.Gene
 			page.Count(len(reply.Variants), "case"), reply.TaskID, reply.Strength.Caught, reply.Strength.NearMisses)
 		for _, request := range reply.Variants {
 			p.Section("%s", request.Name)
-			casepage.Operations(p, request.Operations)
+			casepage.Operations(p, request.Operations, nil)
 			casepage.Parameters(p, request.Parameters)
 		}
 	},

@@ -35,7 +35,7 @@ func showText(p *page.Page, _ variants.ShowRequest, reply variants.ShowReply) {
 	for _, v := range reply.Variants {
 		if len(v.Operations) > 0 {
 			p.Section("Operations")
-			casepage.Operations(p, v.Operations)
+			casepage.Operations(p, v.Operations, nil)
 		}
 		if len(v.Parameters) > 0 {
 			p.Section("Parameters")
