@@ -2,70 +2,79 @@ package witnesspage
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// effects shows what two writes did to the witness, table by table.
-func effects(p *page.Page, names [2]string, both [2]*value.Effect) {
-	p.Section("What each does to it")
-	var order []string
-	for i, e := range both {
-		switch {
-		case e != nil && e.Refusal != "":
-			p.Line("%s: refused (%s)", names[i], e.Refusal)
-		case e.Changes() == 0:
-			p.Line("%s: changes nothing", names[i])
-		default:
-			for _, t := range e.Tables {
-				if !slices.Contains(order, t.Table) {
-					order = append(order, t.Table)
-				}
-			}
-		}
-	}
-	for _, table := range order {
-		var sides [2]value.TableEffect
-		for i, e := range both {
-			if e == nil {
-				continue
-			}
-			if k := slices.IndexFunc(e.Tables, func(t value.TableEffect) bool { return t.Table == table }); k >= 0 {
-				sides[i] = e.Tables[k]
-			}
-		}
-		var tables []page.Table
-		for i, t := range sides {
-			if t.Table == "" {
-				continue
-			}
-			shown := effectTable(names[i], t, func(int) bool { return true })
-			if !p.Fits(shown) {
-				shown = effectTable(names[i], t, func(column int) bool { return column == 0 || telling(sides, column) })
-				shown.Title += ", some columns"
-			}
-			tables = append(tables, shown)
-		}
-		p.Tables(tables...)
+// outcome says so if a write is refused or changes nothing.
+func outcome(p *page.Page, name string, e *value.Effect) {
+	switch {
+	case e.Changes() > 0 && e.Refusal != "":
+		p.Line("%s: refused (%s), but these changes stay", name, oneLine(e.Refusal))
+	case e != nil && e.Refusal != "":
+		p.Line("%s: refused (%s)", name, oneLine(e.Refusal))
+	case e.Changes() == 0:
+		p.Line("%s: changes nothing", name)
 	}
 }
 
-// telling reports whether a column was changed by either side, or filled differently by the two.
-func telling(sides [2]value.TableEffect, column int) bool {
-	changed := func(c value.RowChange) bool { return c.Before[column] != c.After[column] }
-	a, b := sides[0], sides[1]
-	return slices.ContainsFunc(slices.Concat(a.Changed, b.Changed), changed) ||
-		len(a.Added) == len(b.Added) && !slices.EqualFunc(a.Added, b.Added, func(x, y []value.Value) bool { return x[column] == y[column] })
-}
+// oneLine is for a refusal, which may quote a CHECK as it is laid out in the schema.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func effectTable(name string, e value.TableEffect, kept func(column int) bool) page.Table {
-	t := page.Table{Title: name + ": " + e.Table, Header: []string{""}, Keys: 1}
-	for column, title := range e.Columns {
-		if kept(column) {
-			t.Header = append(t.Header, title)
+// tableChange is what each of two writes does to one table. One that leaves it alone has the zero value.
+type tableChange [2]value.TableEffect
+
+func changesOf(reference, candidate *value.Effect) (changes []tableChange) {
+	positions := map[string]int{}
+	for side, e := range []*value.Effect{reference, candidate} {
+		if e == nil {
+			continue
+		}
+		for _, t := range e.Tables {
+			if _, seen := positions[t.Table]; !seen {
+				positions[t.Table] = len(changes)
+				changes = append(changes, tableChange{})
+			}
+			changes[positions[t.Table]][side] = t
 		}
 	}
+	return changes
+}
+
+func (c tableChange) columns() []string {
+	if c[0].Table == "" {
+		return c[1].Columns
+	}
+	return c[0].Columns
+}
+
+// telling reports whether the two writes leave different values in a column. If they change different
+// numbers of rows, it is true of each column that either changes.
+func (c tableChange) telling(column int) bool {
+	a, b := c[0], c[1]
+	sameValue := func(x, y []value.Value) bool { return x[column] == y[column] }
+	if len(a.Added) == len(b.Added) && !slices.EqualFunc(a.Added, b.Added, sameValue) {
+		return true
+	}
+	if len(a.Changed) == len(b.Changed) {
+		return !slices.EqualFunc(a.Changed, b.Changed, func(x, y value.RowChange) bool { return sameValue(x.After, y.After) })
+	}
+	return slices.ContainsFunc(slices.Concat(a.Changed, b.Changed), func(r value.RowChange) bool { return !sameValue(r.Before, r.After) })
+}
+
+func (c tableChange) tables(reference, candidate string, needed needs) (tables []page.Table) {
+	for side, name := range []string{reference, candidate} {
+		if c[side].Table != "" {
+			tables = append(tables, effectTable(name, c[side], needed))
+		}
+	}
+	return tables
+}
+
+func effectTable(name string, e value.TableEffect, needed needs) page.Table {
+	t := page.Table{Title: name + ": " + e.Table, Header: append([]string{""}, e.Columns...), Keys: 1, Needs: needed.afterMark(e.Columns)}
 	add := func(word string, row, other []value.Value) {
 		cells := page.Cells(word)
 		for column, v := range row {
@@ -73,9 +82,7 @@ func effectTable(name string, e value.TableEffect, kept func(column int) bool) p
 			if other != nil && other[column] != v {
 				cell.Tone = page.Strong
 			}
-			if kept(column) {
-				cells = append(cells, cell)
-			}
+			cells = append(cells, cell)
 		}
 		t.Rows = append(t.Rows, cells)
 	}

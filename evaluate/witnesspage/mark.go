@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // side is one of the two results.
@@ -19,7 +19,7 @@ type side struct {
 	agreeing   []bool   // columns in which even the marked rows agree
 }
 
-func newSide(name, sign string, columns []string, result [][]sandbox.Value) *side {
+func newSide(name, sign string, columns []string, result [][]value.Value) *side {
 	s := &side{name: name, sign: sign, columns: columns, marks: make([]string, len(result)), agreeing: make([]bool, len(columns))}
 	for _, values := range result {
 		row := make([]page.Cell, len(columns))
@@ -60,6 +60,14 @@ func mark(left, right *side) string {
 		}
 	}
 	return ""
+}
+
+// telling reports whether a column shows the difference: the other side lacks it, or has as many marked rows with other values in it.
+func (s *side) telling(other *side, column int) bool {
+	if len(s.columns) != len(other.columns) {
+		return !slices.Contains(other.columns, s.columns[column])
+	}
+	return !s.agreeing[column] && count(s.marks, s.sign) == count(other.marks, other.sign)
 }
 
 func absent(own, other []string, i int) bool { return !slices.Contains(other, own[i]) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
@@ -29,18 +30,47 @@ func Witness(p *page.Page, w *evaluate.Witness, reference, candidate Query) {
 	} else {
 		p.Section("Witness: a valid database of %s", page.Count(len(w.Operations), "invented row"))
 	}
-	if reference.SQL == "" || candidate.SQL == "" {
-		casepage.Operations(p, w.Operations)
-	} else {
-		casepage.Operations(p, w.Operations, reference.SQL, candidate.SQL)
+	left := newSide(reference.Name, "-", w.ReferenceColumns, w.ReferenceResult)
+	right := newSide(candidate.Name, "+", w.CandidateColumns, w.CandidateResult)
+	legend := mark(left, right)
+	changes := changesOf(w.ReferenceEffect, w.CandidateEffect)
+
+	needed := needsOf(reference.SQL, candidate.SQL)
+	needed.require(left.columns, func(column int) bool { return left.telling(right, column) })
+	needed.require(right.columns, func(column int) bool { return right.telling(left, column) })
+	needed.requireRefused(w.ReferenceEffect)
+	needed.requireRefused(w.CandidateEffect)
+	for _, c := range changes {
+		needed.require(c.columns(), c.telling)
+	}
+	results := func(title string) {
+		p.Section("%s", title)
+		p.Tables(left.table(page.Good, needed), right.table(page.Bad, needed))
+		if legend != "" {
+			p.Line("%s", legend)
+		}
+	}
+
+	switch {
+	case len(w.Operations) == 0:
+	case reference.SQL == "" || candidate.SQL == "":
+		casepage.Operations(p, w.Operations, nil)
+	default:
+		casepage.Operations(p, w.Operations, needed.of)
 	}
 	parameters(p, w.Parameters, reference.SQL, candidate.SQL)
+	environment(p, w.Environment)
 	if w.ReferenceEffect == nil && w.CandidateEffect == nil {
-		results(p, "Results on it", w, reference, candidate)
+		results("Results on it")
 	} else {
-		effects(p, [2]string{reference.Name, candidate.Name}, [2]*value.Effect{w.ReferenceEffect, w.CandidateEffect})
+		p.Section("What each does to it")
+		outcome(p, reference.Name, w.ReferenceEffect)
+		outcome(p, candidate.Name, w.CandidateEffect)
+		for _, c := range changes {
+			p.Tables(c.tables(reference.Name, candidate.Name, needed)...)
+		}
 		if !reflect.DeepEqual(w.ReferenceResult, w.CandidateResult) || len(w.ReferenceColumns) != len(w.CandidateColumns) {
-			results(p, "What each returns", w, reference, candidate)
+			results("What each returns")
 		}
 	}
 	p.Omitted(w.RowsOmitted, "more result row")
@@ -57,19 +87,21 @@ func Witness(p *page.Page, w *evaluate.Witness, reference, candidate Query) {
 	}
 }
 
-func results(p *page.Page, title string, w *evaluate.Witness, reference, candidate Query) {
-	left := newSide(reference.Name, "-", w.ReferenceColumns, w.ReferenceResult)
-	right := newSide(candidate.Name, "+", w.CandidateColumns, w.CandidateResult)
-	legend := mark(left, right)
-	p.Section("%s", title)
-	p.Tables(left.table(page.Good), right.table(page.Bad))
-	if legend != "" {
-		p.Line("%s", legend)
+// environment names the parts that the witness depends on.
+func environment(p *page.Page, e value.Environment) {
+	if !e.Now.IsZero() {
+		p.Field("Clock", e.Now.Format(time.RFC3339Nano))
+	}
+	if e.TimeZone != "" {
+		p.Field("Time zone", "TZ="+e.TimeZone)
+	}
+	if !e.EnforcesKeys() {
+		p.Field("Enforcement", "PRAGMA foreign_keys = OFF")
 	}
 }
 
-func (s *side) table(tone page.Tone) page.Table {
-	t := page.Table{Header: append([]string{""}, s.columns...), Keys: 1}
+func (s *side) table(tone page.Tone, needed needs) page.Table {
+	t := page.Table{Header: append([]string{""}, s.columns...), Keys: 1, Needs: needed.afterMark(s.columns)}
 	t.Title = fmt.Sprintf("%s: %s", s.name, page.Count(len(s.rows), "row"))
 	shown := make([]int, len(s.rows))
 	for i := range shown {

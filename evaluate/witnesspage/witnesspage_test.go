@@ -75,14 +75,45 @@ func TestMarks(t *testing.T) {
 
 func TestAWideTableKeepsTheColumnsThatMatter(t *testing.T) {
 	values := `"film_id": 1`
+	var names []string
 	for i := range 30 {
-		values += fmt.Sprintf(`, "column_%02d": %d`, i, i)
+		names = append(names, fmt.Sprintf("column_%02d", i))
+		values += fmt.Sprintf(`, %q: %d`, names[i], i)
 	}
 	witness := `{"operations": [{"kind": "insert", "table": "film", "values": {` + values + `}}]}`
-	if got := render(witness, "SELECT Column_17 FROM film"); !strings.Contains(got, "│ film_id │ column_17 │\n") || !strings.Contains(got, "29 columns") {
-		t.Errorf("got\n%s", got)
+	if got := render(witness, "SELECT Column_17 FROM film"); !strings.Contains(got, "│ film_id │ column_17 │\n") || !strings.Contains(got, "29 columns not shown") {
+		t.Errorf("want the key and the column that the query names, got\n%s", got)
+	}
+	all := "SELECT " + strings.Join(names, ", ") + " FROM film WHERE column_23 > 0"
+	if got := render(witness, all); !strings.Contains(got, "│ column_03 │ column_23 │\n") {
+		t.Errorf("want the column that picks the rows, after as many others as fit; got\n%s", got)
+	}
+	refused := strings.TrimSuffix(witness, "}") + `, "reference_effect": {"refusal": "UNIQUE constraint failed: film.column_28"}}`
+	if got := render(refused, "DELETE FROM film"); !strings.Contains(got, "│ column_28 │\n") {
+		t.Errorf("want the column that the refusal names, got\n%s", got)
 	}
 	if got := render(witness, ""); strings.Count(got, "column_") != 30 || strings.Count(got, "film_id") != 6 {
-		t.Errorf("got\n%s", got)
+		t.Errorf("want all columns, in parts, where the queries are unknown; got\n%s", got)
+	}
+}
+
+func TestWideResultsAndEffectsKeepTheColumnsThatDiffer(t *testing.T) {
+	var names []string
+	for i := range 30 {
+		names = append(names, fmt.Sprintf(`"column_%02d"`, i))
+	}
+	columns := "[" + strings.Join(names, ",") + "]"
+	row := func(last int) string { return fmt.Sprintf("[[%s%d]]", strings.Repeat("1,", 29), last) }
+	effect := func(last int) string {
+		return `{"tables": [{"table": "film", "columns": ` + columns + `, "added": ` + row(last) + `}]}`
+	}
+	for name, witness := range map[string]string{
+		"results": `{"reference_columns": ` + columns + `, "candidate_columns": ` + columns +
+			`, "reference_result": ` + row(1) + `, "candidate_result": ` + row(2) + `}`,
+		"effects": `{"reference_effect": ` + effect(1) + `, "candidate_effect": ` + effect(2) + `}`,
+	} {
+		if got := render(witness, "SELECT * FROM film"); strings.Count(got, "│ column_00 │ column_29 │") != 2 {
+			t.Errorf("%s: want the first column and the one that differs, on both sides; got\n%s", name, got)
+		}
 	}
 }
