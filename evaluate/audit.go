@@ -45,32 +45,41 @@ func (s *Service) Audit(ctx context.Context, request AuditRequest) (AuditReply, 
 		reply.Warnings = slices.Clone(setting.DB.Warnings())
 	}
 	if request.SQL != "" {
-		setting.DB.WarnAboutZone(&reply.Notes, sql)
 		setting.DB.WarnQuotedStrings(parsed, "the query", &reply.Notes)
 	}
 	if parsed == nil {
 		reply.Warn("not_analysed", "SQLite runs the query but its structure could not be read, so no other reading was tried")
+		reply.Inconclusive = setting.Rules.Strict
 		return reply, nil
+	}
+	lessons, err := s.withTeam(ctx, request.DatabasePath, request.TaskID, request.Lessons, &reply.Notes)
+	if err != nil {
+		return AuditReply{}, err
+	}
+	if options.Lessons, err = openBook(ctx, setting, lessons); err != nil {
+		return AuditReply{}, err
 	}
 	report, err := audit.Run(ctx, setting, parsed, options)
 	if err != nil {
 		return AuditReply{}, err
 	}
 	reply.LookedFor = len(options.Mistakes)
-	reply.fill(setting, report)
+	reply.fill(setting, report, lessons)
+	recalled := RecallReply{Results: make([]Recalled, len(lessons))}
+	recalled.fill(setting, report)
+	reply.Lessons = recalled.applied(lessons, &reply.Notes)
+	adviseOf(reply.Lessons, &reply.Notes)
 	return reply, nil
 }
 
 func (r AuditRequest) options() (options audit.Options, err error) {
-	options.Effort = *cmp.Or(r.Effort, new(1.0))
+	if options.Effort, err = effortOf(r.Effort); err != nil {
+		return options, err
+	}
 	seconds := *cmp.Or(r.Seconds, new(defaultAuditSeconds))
 	switch {
-	case (r.DatabasePath == "") == (r.TaskID == ""):
-		return options, verb.Errorf(verb.InvalidInput, "give one of database_path and task_id")
-	case (r.TaskID == "" || r.SQL != "") && checkSQL("sql", r.SQL) != nil:
+	case (r.DatabasePath != "" || r.SQL != "") && checkSQL("sql", r.SQL) != nil:
 		return options, checkSQL("sql", r.SQL)
-	case !(options.Effort > 0 && options.Effort <= maxEffort):
-		return options, verb.Errorf(verb.InvalidInput, "effort must be above 0 and at most %d", maxEffort)
 	case !(seconds > 0 && seconds <= maxAuditSeconds):
 		return options, verb.Errorf(verb.InvalidInput, "seconds must be more than 0 and at most %g", maxAuditSeconds)
 	}
@@ -103,6 +112,9 @@ func hazardsAmong(names []string) ([]string, error) {
 
 // auditSetting opens the request's file or task, and returns the statement to audit there.
 func (s *Service) auditSetting(ctx context.Context, r AuditRequest) (setting search.Setting, sql string, release func(), err error) {
+	if (r.DatabasePath == "") == (r.TaskID == "") {
+		return setting, "", nil, verb.Errorf(verb.InvalidInput, "give one of database_path and task_id")
+	}
 	var task snapshot.Task
 	if r.TaskID == "" {
 		setting, release, err = s.fileSetting(ctx, r.DatabasePath, snapshot.Options{})
@@ -114,7 +126,8 @@ func (s *Service) auditSetting(ctx context.Context, r AuditRequest) (setting sea
 	}
 	sql = syntax.Paired(task.ReferenceSQL, cmp.Or(r.SQL, task.ReferenceSQL))
 	if setting.Rules, err = r.rules(setting.Rules, sql); err == nil {
-		err = setting.DB.CheckAssumptions(ctx, r.Assumptions, setting.Now)
+		setting.Rules = setting.Rules.For(setting.DB.Schema, sql)
+		err = setting.DB.CheckAssumptions(ctx, r.Assumptions, setting.Environment())
 	}
 	if err != nil {
 		release()
@@ -122,9 +135,12 @@ func (s *Service) auditSetting(ctx context.Context, r AuditRequest) (setting sea
 	return setting, sql, release, err
 }
 
-// rules adds the request's own to a task's. Its comparison, and its rule for a parameter, replace the task's.
+// rules adds the request's own to a task's. Where both speak of one thing, the request wins.
 func (r AuditRequest) rules(rules snapshot.Rules, sql string) (snapshot.Rules, error) {
-	own, err := snapshot.Options{Comparison: r.Comparison, Parameters: r.Parameters}.Rules()
+	own, err := snapshot.Options{
+		Ordered: r.Ordered, Comparison: r.Comparison, Tolerance: r.Tolerance, Parameters: r.Parameters,
+		Now: r.Now, TimeZone: r.TimeZone, ForeignKeys: r.ForeignKeys,
+	}.Rules()
 	if err != nil {
 		return rules, err
 	}
@@ -136,19 +152,23 @@ func (r AuditRequest) rules(rules snapshot.Rules, sql string) (snapshot.Rules, e
 	maps.Copy(parameters, own.Parameters)
 	rules.Parameters, rules.Writes = parameters, rules.Writes || r.Writes
 	rules.Assumptions = slices.Concat(rules.Assumptions, r.Assumptions)
-	rules.Comparison = cmp.Or(r.Comparison, rules.Comparison)
+	rules.Comparison = cmp.Or(own.Comparison, rules.Comparison)
+	rules.Tolerance = *cmp.Or(r.Tolerance, &rules.Tolerance)
+	rules.Strict = *cmp.Or(r.Strict, &rules.Strict)
+	rules.Pinned = own.Pinned.Or(rules.Pinned)
 	return rules, nil
 }
 
 // compileDraft refuses a query that SQLite or the sandbox refuses. The tree is nil for one that only they can read.
 func compileDraft(ctx context.Context, setting search.Setting, sql string) (*syntax.Query, error) {
 	db := setting.DB
-	parsed, err := sandbox.Run(ctx, db.Image, sandbox.Options{Limits: db.Limits, Now: setting.Now}, func(conn *sandbox.Conn) (*syntax.Query, error) {
-		q, err := choice.CompileWith(conn, sql, db.Schema, choice.Options{Writes: setting.Rules.Writes})
-		if err != nil {
+	options := sandbox.Options{Limits: db.Limits, Environment: setting.Environment()}
+	parsed, err := sandbox.Run(ctx, db.Image, options, func(conn *sandbox.Conn) (*syntax.Query, error) {
+		q, err := choice.Compile(conn, sql, db.Schema, choice.Options{Writes: setting.Rules.Writes})
+		if err != nil || q.Syntax() == nil {
 			return nil, err
 		}
-		return q.Syntax(), nil
+		return syntax.Parse(sql, db.Schema) // The compiled tree has its views written out.
 	})
 	if failure := sandbox.AsFailure(err); failure != nil {
 		return nil, db.Refusal(verb.InvalidInput, "sql", failure)
@@ -156,11 +176,15 @@ func compileDraft(ctx context.Context, setting search.Setting, sql string) (*syn
 	return parsed, err
 }
 
-func (r *AuditReply) fill(setting search.Setting, report audit.Report) {
+func (r *AuditReply) fill(setting search.Setting, report audit.Report, lessons []Lesson) {
 	r.FindingsOmitted, r.CutShort, r.NoRows = report.Omitted, report.CutShort, !report.HasRows
 	r.Tried = append(r.Tried, report.Tried...)
 	if f := report.Unexercised; f != nil {
 		r.Warn(search.NotExercised, "%s", f.Message)
+		r.Inconclusive = setting.Rules.Strict
+	} else if report.Weakness != "" {
+		r.Warn(weakSearch, "%s", report.Weakness)
+		r.Inconclusive = setting.Rules.Strict
 	}
 	for _, w := range report.Warnings {
 		r.Warn(w.Code, "%s", w.Message)
@@ -169,7 +193,10 @@ func (r *AuditReply) fill(setting search.Setting, report audit.Report) {
 		info, _ := mistake.Lookup(b.Mistake)
 		f := Finding{
 			Mistake: b.Mistake, Question: b.Reading.Question, Summary: info.Summary, TriggeredToday: b.Triggered, UntestedToday: b.Untested,
-			AlternativeSQL: b.SQL, Witness: witnessOf(setting, b.Found), Assumption: b.SettledBy, AssumptionBrokenToday: b.Broken,
+			AlternativeSQL: b.SQL, Witness: witnessOfBet(setting, b), Assumption: b.SettledBy, AssumptionBrokenToday: b.Broken,
+		}
+		if b.Lessons != nil {
+			f.teach(lessons[b.Lessons[0]], report.Offers[b.Lessons[0]].Rewrite)
 		}
 		switch {
 		case b.Triggered:
@@ -181,13 +208,28 @@ func (r *AuditReply) fill(setting search.Setting, report audit.Report) {
 		}
 		r.Findings = append(r.Findings, f)
 	}
+	r.CorrectedSQL = report.Corrected.SQL
+	for _, s := range report.Settled {
+		l := lessons[s.Lesson]
+		r.Settled = append(r.Settled, Settled{LessonID: l.ID, Lesson: l.Title, Question: s.Reading.Question, Mistake: s.Mistake})
+	}
 	for _, b := range report.Unshown[:min(len(report.Unshown), defaultFindings)] {
-		r.Warn("triggered_without_witness", "%s already changes the result on today's data, but no small witness was found: %s", b.Mistake, b.Reading.Question)
+		r.Warn("triggered_without_witness", "%s already changes the result on today's data, but no small witness was found: %s",
+			b.Mistake, b.Reading.Question)
 	}
 	if f := report.Failure; f != nil {
 		r.Warn("untested_today", "the query did not finish on today's data, so no finding was tested there: %s (%s)", f.Message, f.Reason)
 	}
-	if len(r.Findings) > 0 {
-		r.Next = "Put each question to the data's owner. If such rows cannot occur, record the assumption; if they can, decide which reading is meant."
+	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Lesson == "" }) {
+		r.Next = "Put the question of each finding that names no lesson to the data's owner. " +
+			"If such rows cannot occur, keep the assumption; if they can, decide which reading is meant."
 	}
+}
+
+func witnessOfBet(setting search.Setting, b *audit.Bet) *Witness {
+	w := witnessOf(setting, b.Found)
+	if b.LeftOpen {
+		w.Note = "the draft leaves a choice open here, so its result is one of several that SQLite may give"
+	}
+	return w
 }

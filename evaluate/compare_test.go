@@ -97,18 +97,36 @@ func TestAYesPicksTheSameDraftInEitherOrder(t *testing.T) {
 	}
 }
 
-func TestDraftsThatDifferInSeveralWaysAreAskedAboutByExample(t *testing.T) {
+func TestDraftsThatDifferInSeveralWaysAreAskedAboutWhatOnlyOneSays(t *testing.T) {
 	d := newDesk(t, shopSQL, snapshot.Config{})
 	split := d.compare(t, snapshot.Options{}, "SELECT count(*) FROM orders WHERE quantity > 3", "SELECT count(amount) FROM orders").Splits[0]
-	if len(split.Diagnosis.AlsoMistakes) == 0 || !strings.HasPrefix(split.Question, "Suppose the data is just 1 row in orders") {
-		t.Errorf("got %q for %+v", split.Question, split.Diagnosis)
+	const want = "Should it matter whether the order's quantity is more than 3?"
+	if split.Question != want || split.IfYes != 0 {
+		t.Errorf("got %q, where a yes picks %d; want %q and 0", split.Question, split.IfYes, want)
+	}
+}
+
+func TestTodaysDataSettlesASpelling(t *testing.T) {
+	const count = "SELECT count(*) FROM customers WHERE city = "
+	d := newDesk(t, shopSQL+"INSERT INTO customers VALUES (3, 'private-d', 'NY');", snapshot.Config{})
+	reply := d.compare(t, snapshot.Options{}, count+"'NYC'", count+"'NY'", count+"'New York'")
+	for _, split := range reply.Splits {
+		if split.TodayPicks == nil || *split.TodayPicks != 1 || !strings.HasPrefix(split.Question, `Today there is no customer where the city is "NYC"`) {
+			t.Errorf("got %+v, want draft 1 picked and the unmatched value named", split)
+		}
+	}
+	if !warned(reply.Notes, "no_such_value") || !warned(reply.Notes, "empty_today") {
+		t.Errorf("got %v, want warnings of the unmatched values and the empty results", reply.Warnings)
+	}
+	if split := d.compare(t, snapshot.Options{}, count+"'Boston'", count+"'NY'").Splits[0]; split.TodayPicks != nil {
+		t.Errorf("got %+v, want no pick between two cities", split)
 	}
 }
 
 func TestCompareWithoutASearchPartsOnTodaysData(t *testing.T) {
 	d := newDesk(t, shopSQL, snapshot.Config{})
 	reply := d.compare(t, snapshot.Options{Generate: new(false)}, "SELECT city FROM customers", "SELECT day FROM orders GROUP BY customer > 0")
-	if outcome(reply) != "fail [0] [1]" || !reply.Splits[0].DiffersToday || reply.Splits[0].Witness != nil || !strings.Contains(reply.Splits[0].Question, "2 rows, rather than 1") {
+	if outcome(reply) != "fail [0] [1]" || !reply.Splits[0].DiffersToday || reply.Splits[0].Witness != nil || !strings.Contains(reply.Splits[0].Question, "city, rather than") {
 		t.Errorf("got %+v", reply)
 	}
 }
@@ -141,7 +159,7 @@ func TestAPairWithoutARulingTodayCanStillBeParted(t *testing.T) {
 func TestAgreementOnNoRowsIsWeak(t *testing.T) {
 	d := newDesk(t, shopSQL, snapshot.Config{})
 	for strict, want := range map[bool]string{false: "pass [0 1]", true: "inconclusive [0 1]"} {
-		reply := d.compare(t, snapshot.Options{Strict: strict, Prove: new(false)}, "SELECT id FROM orders WHERE id IS NULL", "SELECT id FROM orders WHERE day IS NULL")
+		reply := d.compare(t, snapshot.Options{Strict: &strict, Prove: new(false)}, "SELECT id FROM orders WHERE id IS NULL", "SELECT id FROM orders WHERE day IS NULL")
 		if outcome(reply) != want || !warned(reply.Notes, "empty_reference") {
 			t.Errorf("strict %v: %s, %v", strict, outcome(reply), reply.Warnings)
 		}
@@ -192,8 +210,8 @@ func TestUntestedDraftsNeverPass(t *testing.T) {
 	if got := outcome(d.compare(t, snapshot.Options{}, "SELECT count(*) FROM orders", "SELECT count(customer) FROM orders")); got != "inconclusive 0:not_exercised 1:not_exercised" {
 		t.Error(got)
 	}
-	const dead = "SELECT CASE WHEN length(name) < 0 THEN %d ELSE 0 END FROM customers"
-	reply := d.compare(t, snapshot.Options{Strict: true}, fmt.Sprintf(dead, 1), fmt.Sprintf(dead, 2))
+	const dead = "SELECT CASE WHEN sin(id) = 0.5 THEN %d ELSE 0 END FROM customers"
+	reply := d.compare(t, snapshot.Options{}, fmt.Sprintf(dead, 1), fmt.Sprintf(dead, 2))
 	if outcome(reply) != "inconclusive [0 1]" || !warned(reply.Notes, "weak_search") {
 		t.Errorf("got %+v", reply)
 	}
@@ -233,6 +251,26 @@ func TestOperationsForKeepsWhatMatters(t *testing.T) {
 		}
 		if got.String() != want {
 			t.Errorf("%s: got %s, want %s", sql, &got, want)
+		}
+	}
+}
+
+// Each of these lists is longer than one wave of the search.
+func TestManyDraftsAreGroupedAsFewAre(t *testing.T) {
+	d := newDesk(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, a INTEGER)", snapshot.Config{})
+	const above = "SELECT id FROM t WHERE a + %d > %d %s"
+	var unsorted, shifted []string
+	for i := range 7 {
+		unsorted = append(unsorted, fmt.Sprintf(above, i, i, ""))
+		shifted = append(shifted, fmt.Sprintf(above, i, i+i%2, ""))
+	}
+	unsorted[1] = fmt.Sprintf(above, 1, 1, "ORDER BY id")
+	for want, drafts := range map[string][]string{
+		"fail [0 2 4 6] [1 3 5]":   shifted,
+		"fail [0 1 2 3 4 5 6] [7]": append(unsorted, fmt.Sprintf(above, 7, 7, "ORDER BY id DESC")),
+	} {
+		if got := outcome(d.compare(t, snapshot.Options{}, drafts...)); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -3,16 +3,19 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/counterfactual-agent/cf/evaluate/internal/lesson"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/mistake"
+	"github.com/counterfactual-agent/cf/variants/mistake/fix"
 	"github.com/counterfactual-agent/cf/variants/search"
 )
 
@@ -30,11 +33,17 @@ const (
 	todayShare = 0.75
 )
 
+const notSearched = "the time budget ran out"
+
 // Options bound an audit.
 type Options struct {
 	// Mistakes are those to look for.
 	Mistakes []string
-	// Limit is how many bets to report.
+	// Lessons add bets of their own, and answer others. It may be nil.
+	Lessons *lesson.Book
+	// Quick leaves out today's data, and leaves witnesses as they were found.
+	Quick bool
+	// Limit is how many of the catalogue's bets to report.
 	Limit int
 	// Effort multiplies the work. The search, whose cost does not depend on the data, never gets less than its usual share.
 	Effort float64
@@ -45,7 +54,13 @@ type Options struct {
 // Bet is a reading and what is known about it.
 type Bet struct {
 	mistake.Rewrite
-	Found *search.Found
+	// Lessons are those that make this rewrite. A bet of the catalogue has none.
+	Lessons []int
+	Found   *search.Found
+	// LeftOpen is set if the witness shows a choice that the draft leaves open and the rewrite does not.
+	LeftOpen bool
+	// Doubt says why the lack of a witness shows nothing.
+	Doubt string
 	// Triggered is set if the two readings differ on today's data, and Untested if a budget kept that from being known.
 	Triggered, Untested bool
 	// Broken is set if today's data is known to break the reading's assumption.
@@ -62,6 +77,12 @@ type Report struct {
 	// Bets all have a witness. The most pressing comes first.
 	Bets    []*Bet
 	Omitted int
+	// Offers has an entry for each lesson, and Taught the bets that they make, whether or not those are shown.
+	Offers []lesson.Offer
+	Taught []*Bet
+	// Corrected is the statement with the edits of every lesson that applies, if several do.
+	Corrected lesson.Combination
+	Settled   []Settled
 	// Unshown are triggered today, but no witness was found for them.
 	Unshown []*Bet
 	// Tried names the mistakes that had a reading.
@@ -75,13 +96,16 @@ type Report struct {
 	Failure *sandbox.Failure
 	// Unexercised is set if a table of the statement never got a row, so that a lack of bets says nothing.
 	Unexercised *sandbox.Failure
+	// Weakness, if not empty, is another reason why the search says nothing of the readings.
+	Weakness string
 }
 
 // audit is the state of one call of Run.
 type audit struct {
 	Report
 	setting search.Setting
-	draft   *syntax.Query
+	draft   *fix.Statement
+	book    *lesson.Book
 	// bets are all the readings that are tried.
 	bets   []*Bet
 	effort float64
@@ -94,31 +118,53 @@ type audit struct {
 // Run audits a statement. Witnesses come first, because their cost does not depend on the data.
 // Then today's data ranks the bets, and only those that are shown get their assumptions and a polished witness.
 func Run(ctx context.Context, setting search.Setting, draft *syntax.Query, options Options) (Report, error) {
-	a := &audit{setting: setting, draft: draft, effort: max(options.Effort, 1), steps: int64(todaySteps * options.Effort)}
+	a := &audit{
+		setting: setting, draft: fix.NewStatement(draft), book: cmp.Or(options.Lessons, new(lesson.Book)),
+		effort: max(options.Effort, 1), steps: int64(todaySteps * options.Effort),
+	}
 	deadline := time.Now().Add(options.TimeLimit)
 	var err error
 	if a.HasRows, err = setting.DB.HasRows(ctx); err != nil {
 		return Report{}, err
 	}
+	if err := a.gatherLessons(ctx); err != nil {
+		return Report{}, err
+	}
+	if len(options.Mistakes) == 0 && len(a.bets) == 0 {
+		return a.Report, nil
+	}
 	if err := a.gather(ctx, options.Mistakes); err != nil {
 		return Report{}, err
 	}
-	for _, stage := range []struct {
-		share float64
-		work  func(context.Context) error
-	}{{1, a.seekWitnesses}, {todayShare, a.testToday}, {1, a.seekTriggered}} {
+	stages := []stage{{1, a.seekWitnesses}, {todayShare, a.testToday}, {1, a.seekTriggered}, {1, a.assume}, {1, a.seekOpen}, {1, a.answer}}
+	if options.Quick {
+		stages = []stage{{1, a.seekWitnesses}, {1, a.assume}, {1, a.seekOpen}}
+	}
+	for _, stage := range stages {
 		if err := a.within(ctx, time.Duration(stage.share*float64(time.Until(deadline))), stage.work); err != nil {
 			return Report{}, err
 		}
 	}
 	a.choose(options.Limit)
+	if options.Quick {
+		return a.Report, nil
+	}
+	if err := a.combine(ctx); err != nil {
+		return Report{}, err
+	}
 	err = a.within(ctx, time.Until(deadline), a.finish)
 	return a.Report, err
 }
 
+// stage is a part of the work, with its share of the time that is left.
+type stage struct {
+	share float64
+	work  func(context.Context) error
+}
+
 // gather lists the readings to try. If there are too many, the repeats of a mistake are left out first.
 func (a *audit) gather(ctx context.Context, mistakes []string) error {
-	for _, r := range mistake.Readings(a.draft) {
+	for _, r := range a.draft.Readings() {
 		if !slices.Contains(mistakes, r.Mistake) {
 			continue
 		}
@@ -130,7 +176,7 @@ func (a *audit) gather(ctx context.Context, mistakes []string) error {
 			return err
 		}
 		if !meant {
-			a.bets = append(a.bets, &Bet{Rewrite: r, Untested: a.HasRows})
+			a.bets = append(a.bets, &Bet{Rewrite: r, Untested: a.HasRows, Doubt: notSearched})
 		}
 	}
 	if most := int(maxReadings * a.effort); len(a.bets) > most {

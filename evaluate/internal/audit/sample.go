@@ -8,6 +8,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 
@@ -50,9 +51,9 @@ func (a *audit) holdsNumbers(ctx context.Context, table, column string) (bool, e
 // sampleShows runs a query for one truth value, once for a database. One that fails shows nothing.
 func (a *audit) sampleShows(ctx context.Context, sql string) (bool, error) {
 	type sample string
-	result, err := snapshot.Fact(ctx, a.setting.DB, sample(sql), func(conn *sandbox.Conn) (*sandbox.Result, error) { return conn.Query(sql) })
+	result, err := snapshot.Fact(ctx, a.setting.DB, sample(sql), func(conn *sandbox.Conn) (*value.Result, error) { return conn.Query(sql) })
 	if err != nil {
-		return false, unlessFailure(err)
+		return false, sandbox.UnlessFailure(err)
 	}
 	return result.Rows[0].Values()[0].Int() == 1, nil
 }

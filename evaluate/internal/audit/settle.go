@@ -12,7 +12,7 @@ import (
 
 // settle tries a bet's assumption, so that one who records it is not asked the same again.
 func (a *audit) settle(ctx context.Context, b *Bet) error {
-	if b.Reading.Assumption == nil || b.Broken || b.Triggered {
+	if b.Reading.Assumption == nil || b.Lessons != nil || b.Broken || b.Triggered {
 		return nil
 	}
 	assumption := *b.Reading.Assumption
@@ -32,7 +32,7 @@ func (a *audit) settle(ctx context.Context, b *Bet) error {
 func (a *audit) settles(ctx context.Context, b *Bet, assumption assume.Assumption) (bool, error) {
 	setting := a.setting
 	setting.Rules.Assumptions = append(slices.Clip(setting.Rules.Assumptions), assumption)
-	options := search.Options{Effort: settleEffort * a.effort, FirstWitness: true}
+	options := search.Options{Effort: settleEffort * a.effort, Depth: search.Quick}
 	report, err := search.Find(ctx, setting, a.draft.SQL, b.SQL, options)
 	return err == nil && report.Found == nil && report.Failure == nil, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/evaluate/internal/today"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
@@ -14,12 +15,12 @@ import (
 )
 
 // One statement may take only a part of the steps that are left, so that the others still get their turn.
-const probeShare, readingShare = 0.1, 0.4
+const probeShare, readingShare = 0.3, 0.4
 
 // draftRun is what the draft did on today's data with one set of values for its parameters.
 type draftRun struct {
 	parameters value.Parameters
-	result     *sandbox.Result
+	result     *value.Result
 }
 
 // testToday compares each reading with the draft on today's data, those with a witness first.
@@ -27,7 +28,7 @@ func (a *audit) testToday(ctx context.Context) error {
 	if !a.HasRows {
 		return nil
 	}
-	if err := a.probeValues(ctx); err != nil || len(a.bets) == 0 {
+	if err := a.testFit(ctx); err != nil || len(a.bets) == 0 {
 		return err
 	}
 	witnessed := those(a.bets, func(b *Bet) bool { return b.Found != nil })
@@ -48,6 +49,16 @@ func (a *audit) testToday(ctx context.Context) error {
 	return err
 }
 
+// testFit warns where today's values do not fit the draft, or leave it with no rows.
+func (a *audit) testFit(ctx context.Context) error {
+	steps := int64(probeShare * float64(a.steps))
+	fit, _, err := onToday(ctx, a, probeShare, func(conn *sandbox.Conn) (today.Fit, error) {
+		return today.On(conn, steps).Fit(a.draft.Query), nil
+	})
+	a.Warnings = append(a.Warnings, fit.AllWarnings()...)
+	return err
+}
+
 // runDraft returns nil if the draft does not finish.
 func (a *audit) runDraft(ctx context.Context) ([]draftRun, error) {
 	statements := []string{a.draft.SQL}
@@ -56,11 +67,11 @@ func (a *audit) runDraft(ctx context.Context) ([]draftRun, error) {
 	}
 	arguments, err := search.Arguments(ctx, a.setting, nil, statements...)
 	if a.Failure = sandbox.AsFailure(err); err != nil {
-		return nil, unlessFailure(err)
+		return nil, sandbox.UnlessFailure(err)
 	}
 	runs := make([]draftRun, len(arguments))
 	for i, parameters := range arguments {
-		result, failure, err := onToday(ctx, a, readingShare, func(conn *sandbox.Conn) (*sandbox.Result, error) {
+		result, failure, err := onToday(ctx, a, readingShare, func(conn *sandbox.Conn) (*value.Result, error) {
 			draft, err := a.judgeOn(conn, parameters).Statement(a.draft.SQL)
 			if err != nil {
 				return nil, err
@@ -91,7 +102,11 @@ func (a *audit) test(ctx context.Context, b *Bet, runs []draftRun) error {
 			break
 		}
 	}
-	if b.Untested = false; b.Found == nil && !b.Triggered {
+	b.Untested = false
+	if b.Reading.OnlyIfTriggered && !b.Triggered {
+		b.Doubt = ""
+	}
+	if b.Found == nil && !b.Triggered {
 		return nil
 	}
 	return a.check(ctx, b)
@@ -147,12 +162,5 @@ func onToday[T any](ctx context.Context, a *audit, share float64, work func(*san
 	if failure != nil && failure.Reason == sandbox.ExecutionLimit {
 		a.CutShort = true
 	}
-	return o.value, failure, unlessFailure(err)
-}
-
-func unlessFailure(err error) error {
-	if sandbox.AsFailure(err) != nil {
-		return nil
-	}
-	return err
+	return o.value, failure, sandbox.UnlessFailure(err)
 }

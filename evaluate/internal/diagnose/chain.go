@@ -4,25 +4,41 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 
-// side is one of the two queries.
+// side is one of the two queries. A tree takes a hundred times the room of its text, and few
+// rewrites are rewritten again, so a side keeps only the text until it is opened.
 type side struct {
-	*syntax.Query
+	SQL    string
+	schema *schema.Schema
+
+	query   *syntax.Query
 	outline mistake.Outline
 	// tokens leave out comments and a final semicolon.
 	tokens []syntax.Token
 }
 
-func sideOf(q *syntax.Query) *side { return &side{Query: q, outline: mistake.OutlineOf(q)} }
+func sideOf(q *syntax.Query) *side {
+	tokens := slices.DeleteFunc(syntax.Code(q.SQL), func(t syntax.Token) bool { return t.Text == ";" })
+	return &side{SQL: q.SQL, schema: q.Schema, query: q, outline: mistake.OutlineOf(q), tokens: tokens}
+}
 
-func (s *side) lexed() *side {
-	if s.tokens == nil {
-		s.tokens = slices.DeleteFunc(syntax.Code(s.SQL), func(t syntax.Token) bool { return t.Text == ";" })
+func (s *side) opened() *side {
+	if s.query == nil {
+		q, _ := syntax.Parse(s.SQL, s.schema) // It has parsed before.
+		*s = *sideOf(q)
 	}
 	return s
+}
+
+// visited holds the pairs of queries that a diagnosis has made.
+type visited struct {
+	pairs map[[2]string]bool
+	// bytes counts the text of the rewrites that were parsed.
+	bytes int
 }
 
 // chain is the two queries after some rewrites.
@@ -52,7 +68,15 @@ func newChain(reference, candidate *syntax.Query) *chain {
 
 // identical reports whether the two queries are now written alike, so that they need no run.
 func (c *chain) identical() bool {
-	return c.distance == 0 && slices.EqualFunc(c.reference.lexed().tokens, c.candidate.lexed().tokens, sameToken)
+	return c.distance == 0 && slices.EqualFunc(c.reference.opened().tokens, c.candidate.opened().tokens, sameToken)
+}
+
+// rewritten returns the query that the last step made.
+func (c *chain) rewritten() *side {
+	if c.ofReference {
+		return c.reference
+	}
+	return c.candidate
 }
 
 func (c *chain) key() [2]string { return [2]string{c.reference.SQL, c.candidate.SQL} }
@@ -67,7 +91,7 @@ func (c *chain) pairs() [][2]string {
 }
 
 // extend adds one step to the most promising of the chains, and returns the results in the order to test them.
-func extend(chains []*chain, seen map[[2]string]bool) []*chain {
+func extend(chains []*chain, seen *visited) []*chain {
 	slices.SortStableFunc(chains, func(a, b *chain) int { return a.promise() - b.promise() })
 	chosen := chains[:min(beam, len(chains))]
 	// Copying from the other query closes the distance fastest, but must not crowd out a real explanation.
@@ -81,7 +105,7 @@ func extend(chains []*chain, seen map[[2]string]bool) []*chain {
 	}
 	var longer []*chain
 	for _, c := range chosen {
-		if c.steps == maxSteps {
+		if c.steps == maxSteps || seen.bytes > maxRewrittenBytes {
 			break
 		}
 		longer = c.extendTo(longer, seen)
@@ -99,10 +123,10 @@ func extend(chains []*chain, seen map[[2]string]bool) []*chain {
 }
 
 // extendTo appends to list the chains that one more rewrite makes of c, where the two queries differ.
-func (c *chain) extendTo(list []*chain, seen map[[2]string]bool) []*chain {
-	mine, theirs := c.candidate.lexed(), c.reference.lexed()
+func (c *chain) extendTo(list []*chain, seen *visited) []*chain {
+	mine, theirs := c.candidate.opened(), c.reference.opened()
 	here, there := placeOf(mine, theirs), placeOf(theirs, mine)
-	ofCandidate, ofReference := mistake.Rewrites(mine.Query, theirs.Query), mistake.Rewrites(theirs.Query, mine.Query)
+	ofCandidate, ofReference := mistake.Rewrites(mine.query, theirs.query), mistake.Rewrites(theirs.query, mine.query)
 	start := len(list)
 	for _, strict := range []bool{true, false} {
 		for rank, r := range ofCandidate {
@@ -116,7 +140,9 @@ func (c *chain) extendTo(list []*chain, seen map[[2]string]bool) []*chain {
 			}
 		}
 		// Where rewrites are many, one that closes the whole gap at the place itself is not held against the wider ones.
-		if len(ofCandidate) > manyRewrites && slices.ContainsFunc(list[start:], func(next *chain) bool { return next.distance == 0 && c.distance > 0 }) {
+		if len(ofCandidate) > manyRewrites && slices.ContainsFunc(list[start:], func(next *chain) bool {
+			return next.distance == 0 && c.distance > 0
+		}) {
 			break
 		}
 	}
@@ -148,14 +174,28 @@ func (c *chain) wearsDownBoth() bool {
 	return false
 }
 
+// turnsBack reports whether the last step is the opposite of one before it that brought the queries no closer.
+// The two together are a detour, and neither names a mistake.
+func (c *chain) turnsBack() bool {
+	for earlier := c.before; earlier.before != nil; earlier = earlier.before {
+		isOpposite := earlier.rewrite.Introduces == c.rewrite.Mistake && earlier.rewrite.Mistake != c.rewrite.Mistake
+		if isOpposite && earlier.ofReference == c.ofReference && earlier.distance >= earlier.before.distance {
+			return true
+		}
+	}
+	return false
+}
+
 // step appends to list the chain that a rewrite makes of c, if it is worth a test.
-func (c *chain) step(list []*chain, r mistake.Rewrite, rank int, ofReference bool, seen map[[2]string]bool) []*chain {
+func (c *chain) step(list []*chain, r mistake.Rewrite, rank int, ofReference bool, seen *visited) []*chain {
 	next := *c
 	next.before, next.mistake, next.steps, next.mendsWitness = c, r.Mistake, c.steps+1, false
 	next.rewrite, next.rank, next.ofReference = r, rank, ofReference
-	key, changed := [2]string{c.reference.SQL, r.SQL}, &next.candidate
+	key := [2]string{c.reference.SQL, r.SQL}
+	changed, kept := &next.candidate, c.reference
 	if ofReference {
-		key, changed = [2]string{r.SQL, c.candidate.SQL}, &next.reference
+		key = [2]string{r.SQL, c.candidate.SQL}
+		changed, kept = &next.reference, c.candidate
 		next.mistake, next.referenceChanged = r.Introduces, true
 	}
 	if r.Generic {
@@ -165,17 +205,19 @@ func (c *chain) step(list []*chain, r mistake.Rewrite, rank int, ofReference boo
 	if r.Generic && ofReference {
 		next.referenceEdited = true
 	}
-	if seen[key] || next.referenceEdited && next.genericSteps > 1 || next.genericSteps > maxGenericSteps {
+	if seen.pairs[key] || seen.bytes > maxRewrittenBytes ||
+		next.referenceEdited && next.genericSteps > 1 || next.genericSteps > maxGenericSteps {
 		return list
 	}
-	seen[key] = true
-	q, err := syntax.Parse(r.SQL, c.reference.Schema)
+	seen.pairs[key] = true
+	seen.bytes += len(r.SQL)
+	q, err := syntax.Parse(r.SQL, kept.schema)
 	if err != nil {
 		return list
 	}
-	*changed = sideOf(q)
-	next.distance = next.reference.outline.Distance(next.candidate.outline)
-	if next.wearsDownBoth() {
+	*changed = &side{SQL: q.SQL, schema: q.Schema}
+	next.distance = kept.outline.Distance(mistake.OutlineOf(q))
+	if next.wearsDownBoth() || next.turnsBack() {
 		return list
 	}
 	// A hazard's own reading is tried however it is spelled. Anything else must bring the queries closer.

@@ -28,6 +28,8 @@ const (
 	maxTests     = 80
 	maxSearches  = 6
 	manyRewrites = 24
+	// maxRewrittenBytes bounds the text of all the rewrites that are looked at.
+	maxRewrittenBytes = 4 << 20
 	// Queries that say the same things need less convincing than those that only behave alike so far.
 	effortAlike, effortUnlike = 0.04, 0.2
 )
@@ -38,10 +40,13 @@ type Explanation struct {
 	Mistakes []string
 	// RewrittenSQL is the candidate after the rewrites, or "" if it took a rewrite of the reference.
 	RewrittenSQL string
-	// Question asks in plain words which side of the first mistake is meant. It is answered by yes or no.
+	// Question asks in plain words which side of the weightiest mistake is meant. It is answered by yes or no.
 	Question string
 	// YesPicksReference is set if a yes means the reference, and else it means the candidate.
 	YesPicksReference bool
+	// NamesEdit is set if every mistake says why the two differ, and the rewrite of the first makes their texts more alike.
+	// Any other rewrite only makes up for the difference, or copies it.
+	NamesEdit bool
 
 	// specific is set if the first mistake says why the two differ, and not only where.
 	specific bool
@@ -66,7 +71,8 @@ func Explain(ctx context.Context, setting search.Setting, referenceSQL, candidat
 	if len(flatReference.Selects) != len(flatCandidate.Selects) {
 		flatReference, flatCandidate = mistake.Flat(flatReference), mistake.Flat(flatCandidate)
 	}
-	if flatReference == reference && flatCandidate == candidate || written.Mistakes != nil && slices.Equal(tablesOf(reference), tablesOf(candidate)) {
+	if flatReference == reference && flatCandidate == candidate ||
+		written.Mistakes != nil && slices.Equal(tablesOf(reference), tablesOf(candidate)) {
 		return written, nil
 	}
 	opened, err := explain(ctx, setting, newChain(flatReference, flatCandidate), found.Trial)
@@ -91,7 +97,8 @@ func tablesOf(q *syntax.Query) (names []string) {
 }
 
 func explain(ctx context.Context, setting search.Setting, start *chain, witness search.Trial) (Explanation, error) {
-	d := &diagnosis{ctx: ctx, setting: setting, parameters: witness.Parameters, tried: []*chain{start}, seen: map[[2]string]bool{start.key(): true}}
+	d := &diagnosis{ctx: ctx, setting: setting, parameters: witness.Parameters, tried: []*chain{start}}
+	d.seen.pairs = map[[2]string]bool{start.key(): true}
 	explanation, err := d.watch(witness)
 	if sandbox.AsFailure(err) != nil {
 		return Explanation{}, nil
@@ -109,7 +116,7 @@ type diagnosis struct {
 	judges []*judge.Judge
 	// waiting and tried are the chains of the current length.
 	waiting, tried  []*chain
-	seen            map[[2]string]bool
+	seen            visited
 	tests, searches int
 }
 
@@ -129,7 +136,7 @@ func (d *diagnosis) watch(state search.Trial) (Explanation, error) {
 func (d *diagnosis) proceed() (Explanation, error) {
 	for d.searches < maxSearches && d.tests < maxTests {
 		if len(d.waiting) == 0 {
-			if d.waiting, d.tried = extend(d.tried, d.seen), nil; len(d.waiting) == 0 {
+			if d.waiting, d.tried = extend(d.tried, &d.seen), nil; len(d.waiting) == 0 {
 				break
 			}
 		}
@@ -141,6 +148,9 @@ func (d *diagnosis) proceed() (Explanation, error) {
 		outcome, err := d.test(c)
 		if err != nil {
 			return Explanation{}, err
+		}
+		for _, j := range d.judges {
+			j.Forget(c.rewritten().SQL)
 		}
 		if outcome == judge.Unfinished {
 			continue
@@ -189,14 +199,14 @@ func rule(j *judge.Judge, referenceSQL, candidateSQL string) (judge.Outcome, err
 	return ruling.Outcome, err
 }
 
-func (d *diagnosis) search(c *chain) (report search.Report, err error) {
+func (d *diagnosis) search(c *chain) (report search.Finding, err error) {
 	d.searches++
 	effort := effortUnlike
 	if c.distance == 0 {
 		effort = effortAlike
 	}
 	for _, pair := range c.pairs() {
-		report, err = search.Find(d.ctx, d.setting, pair[0], pair[1], search.Options{Effort: effort, FirstWitness: true})
+		report, err = search.Find(d.ctx, d.setting, pair[0], pair[1], search.Options{Effort: effort, Depth: search.Quick})
 		if err != nil || report.Found != nil || report.Failure != nil {
 			break
 		}
@@ -211,6 +221,7 @@ func (d *diagnosis) explain(last *chain) (Explanation, error) {
 	for shown.before.mendsWitness {
 		shown = shown.before
 	}
+	asked := shown
 	var others []string
 	for c := last; c.before != nil; c = c.before {
 		if c.mistake == shown.mistake || slices.Contains(others, c.mistake) {
@@ -220,15 +231,20 @@ func (d *diagnosis) explain(last *chain) (Explanation, error) {
 		if err != nil {
 			return Explanation{}, err
 		}
-		if matters {
-			others = append(others, c.mistake)
+		if !matters {
+			continue
+		}
+		others = append(others, c.mistake)
+		if question, _ := c.rewrite.Choice(); question != "" && mistake.AskingOrder(c.rewrite, asked.rewrite) < 0 {
+			asked = c
 		}
 	}
 	slices.Reverse(others)
 	e := Explanation{Mistakes: append([]string{shown.mistake}, others...), specific: !shown.rewrite.Generic}
+	e.NamesEdit = last.genericSteps == 0 && (shown.distance < shown.before.distance || shown.distance == 0)
 	// A rewrite of the candidate makes it more like the reference, and the other way round.
-	question, yesPicksRewrite := shown.rewrite.Choice()
-	e.Question, e.YesPicksReference = question, question != "" && yesPicksRewrite != shown.ofReference
+	question, yesPicksRewrite := asked.rewrite.Choice()
+	e.Question, e.YesPicksReference = question, question != "" && yesPicksRewrite != asked.ofReference
 	if !last.referenceChanged {
 		e.RewrittenSQL = last.candidate.SQL
 	}
@@ -246,6 +262,6 @@ func (d *diagnosis) matters(c *chain) (bool, error) {
 			return true, err
 		}
 	}
-	report, err := search.Find(d.ctx, d.setting, after, before, search.Options{Effort: effortUnlike, FirstWitness: true})
+	report, err := search.Find(d.ctx, d.setting, after, before, search.Options{Effort: effortUnlike, Depth: search.Quick})
 	return report.Found != nil, err
 }

@@ -36,7 +36,7 @@ func blog(t testing.TB) search.Setting {
 
 func witness(t testing.TB, s search.Setting, reference, candidate string) *search.Found {
 	t.Helper()
-	report := must(search.Find(t.Context(), s, reference, candidate, search.Options{FirstWitness: true}))
+	report := must(search.Find(t.Context(), s, reference, candidate, search.Options{Depth: search.Quick}))
 	if report.Found == nil {
 		t.Fatalf("no difference between %s and %s (%v)", reference, candidate, report.Failure)
 	}
@@ -60,7 +60,7 @@ func TestNamesHoldInBothDirections(t *testing.T) {
 				if len(e.Mistakes) == 0 || e.Mistakes[0] != want || !strings.HasSuffix(e.Question, "?") {
 					t.Errorf("%s: got %v and %q, want %s", candidate, e.Mistakes, e.Question, want)
 				}
-				if e.RewrittenSQL != "" && must(search.Find(t.Context(), s, reference, e.RewrittenSQL, search.Options{Effort: 0.3, FirstWitness: true})).Found != nil {
+				if e.RewrittenSQL != "" && must(search.Find(t.Context(), s, reference, e.RewrittenSQL, search.Options{Effort: 0.3, Depth: search.Quick})).Found != nil {
 					t.Errorf("%s still differs from %s", e.RewrittenSQL, reference)
 				}
 			}
@@ -75,10 +75,20 @@ func TestYesPicksTheSameStatementEitherWayRound(t *testing.T) {
 			"Should a user with no post be listed?",
 			"SELECT u.id, p.id FROM users u LEFT JOIN posts p ON p.user_id = u.id", "SELECT u.id, p.id FROM users u JOIN posts p ON p.user_id = u.id",
 		},
+		{
+			"Should a user with no post be listed?",
+			"SELECT u.id, coalesce(sum(p.score), 0) FROM users u LEFT JOIN posts p ON p.user_id = u.id GROUP BY u.id",
+			"SELECT u.id, sum(p.score) FROM users u JOIN posts p ON p.user_id = u.id GROUP BY u.id",
+		},
+		{
+			"Should a user with no post be listed?",
+			"SELECT u.id, count(p.id) FROM users u LEFT JOIN posts p ON p.user_id = u.id GROUP BY u.id",
+			"SELECT u.id, count(*) FROM users u JOIN posts p ON p.user_id = u.id GROUP BY u.id",
+		},
 		{"Should a comment with no author be counted?", "SELECT COUNT(*) FROM comments", "SELECT COUNT(author) FROM comments"},
-		{"Should a row pass when the score is exactly 5?", "SELECT id FROM posts WHERE score >= 5", "SELECT id FROM posts WHERE score > 5"},
+		{"Should a post count when the score is exactly 5?", "SELECT id FROM posts WHERE score >= 5", "SELECT id FROM posts WHERE score > 5"},
 		{"Should a post be included only if the score is more than 5?", "SELECT id FROM posts WHERE score > 5", "SELECT id FROM posts"},
-		{"Should lines that look the same be listed only once?", "SELECT DISTINCT city FROM users", "SELECT city FROM users"},
+		{"Should users with the same city be listed only once?", "SELECT DISTINCT city FROM users", "SELECT city FROM users"},
 		{
 			"Should two users with the same name count as one?",
 			"SELECT name, COUNT(*) FROM users u JOIN posts p ON p.user_id = u.id GROUP BY name", "SELECT name, COUNT(*) FROM users u JOIN posts p ON p.user_id = u.id GROUP BY u.id",
@@ -130,5 +140,12 @@ func TestWhatBothStatementsHaveIsNeverTheMistake(t *testing.T) {
 		if e := explain(t, s, pair[0], pair[1]); slices.Contains(e.Mistakes, wrong) {
 			t.Errorf("%s: got %+v", pair[1], e)
 		}
+	}
+}
+
+func TestADetourNamesNoMistake(t *testing.T) {
+	e := explain(t, blog(t), "SELECT count(nullif(city, '')) FROM users", "SELECT count(city) FROM users")
+	if slices.Contains(e.Mistakes, "missing_distinct") {
+		t.Errorf("got %v, want no mistake about DISTINCT, which neither query has", e.Mistakes)
 	}
 }

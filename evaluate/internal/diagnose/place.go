@@ -23,12 +23,12 @@ func placeOf(mine, theirs *side) place {
 		p.End = a[len(a)-tail].Pos
 	}
 	differing := p.Span
-	for _, e := range mine.Exprs {
+	for _, e := range mine.query.Exprs {
 		if touches(e.Outer, differing) && (e.Kind != syntax.Binary || e.Op != "AND") {
 			p.Span = syntax.Span{Pos: min(p.Pos, e.Outer.Pos), End: max(p.End, e.Outer.End)}
 		}
 	}
-	for _, s := range mine.Selects {
+	for _, s := range mine.query.Selects {
 		if inside(differing, s.Span) && inside(s.Span, p.around) {
 			p.around = s.Span
 		}

@@ -1,5 +1,5 @@
 // Package group sorts the drafts of one statement by what they do. Two drafts share a group only
-// if neither fails against the other, on today's data or on any state of one shared search.
+// if neither fails against the other, on today's data or on any state of a shared search.
 package group
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/search"
@@ -21,6 +22,8 @@ type Draft struct {
 	SQL string
 	// Syntax is nil if the draft does not compile, or only SQLite can read it.
 	Syntax *syntax.Query
+	// Sorts is set if it sorts its result.
+	Sorts bool
 	// Failure is set if the draft is in no group.
 	Failure *sandbox.Failure
 	// Untested is set if it ran out of a budget on today's data, so that only the search speaks for it.
@@ -74,6 +77,9 @@ type sorter struct {
 // Sort groups drafts, which must be [Tied]. Effort multiplies the budget of the search.
 func Sort(ctx context.Context, setting search.Setting, drafts []string, effort float64) (Report, error) {
 	s := &sorter{Report: Report{Drafts: distinct(drafts)}, setting: setting, differences: map[[2]*Draft]Difference{}}
+	for _, d := range s.Drafts {
+		d.Sorts = syntax.Sorts(d.SQL, setting.DB.Schema)
+	}
 	if err := s.testToday(ctx); err != nil {
 		return Report{}, err
 	}
@@ -114,12 +120,52 @@ func distinct(texts []string) []*Draft {
 
 // names counts the parameters that have a name and not only a number.
 func names(sql string) int {
-	return len(slices.DeleteFunc(syntax.Placeholders(sql), func(p syntax.Placeholder) bool { return strings.Trim(p.Name, "0123456789") == "" }))
+	return len(slices.DeleteFunc(syntax.Placeholders(sql), func(p syntax.Placeholder) bool {
+		return strings.Trim(p.Name, "0123456789") == ""
+	}))
 }
 
 // working returns the drafts that have not failed and have no twin.
 func (s *sorter) working() []*Draft {
 	return slices.DeleteFunc(slices.Clone(s.Drafts), func(d *Draft) bool { return d.Failure != nil || d.Twin != nil })
+}
+
+// comparison returns how two drafts are compared. Unless the caller said, their order counts if both sort.
+func (s *sorter) comparison(a, b *Draft) snapshot.Comparison {
+	if a.Sorts && b.Sorts {
+		return cmp.Or(s.setting.Rules.Comparison, snapshot.Ordered)
+	}
+	return cmp.Or(s.setting.Rules.Comparison, snapshot.Multiset)
+}
+
+// settingFor returns the setting for the pairs that have one comparison.
+func (s *sorter) settingFor(comparison snapshot.Comparison) search.Setting {
+	setting := s.setting
+	setting.Rules.Comparison = comparison
+	return setting
+}
+
+// batch is some pairs of drafts, and the setting in which all of them are compared.
+type batch struct {
+	setting search.Setting
+	pairs   []search.Pair
+}
+
+// batches sorts pairs by their comparison. There is at least one batch.
+func (s *sorter) batches(drafts []*Draft, pairs []search.Pair) []batch {
+	var all []batch
+	for _, p := range pairs {
+		comparison := s.comparison(drafts[p.Reference], drafts[p.Candidate])
+		i := slices.IndexFunc(all, func(b batch) bool { return b.setting.Rules.Comparison == comparison })
+		if i < 0 {
+			i, all = len(all), append(all, batch{setting: s.settingFor(comparison)})
+		}
+		all[i].pairs = append(all[i].pairs, p)
+	}
+	if len(all) == 0 {
+		return []batch{{setting: s.setting}}
+	}
+	return all
 }
 
 func (s *sorter) note(d Difference) {
@@ -150,7 +196,9 @@ func (s *sorter) partition() {
 		}
 	}
 	s.Doubts = slices.DeleteFunc(s.Doubts, func(d Doubt) bool {
-		return !slices.ContainsFunc(s.Groups, func(g []*Draft) bool { return slices.Contains(g, d.Reference) && slices.Contains(g, d.Candidate) })
+		return !slices.ContainsFunc(s.Groups, func(g []*Draft) bool {
+			return slices.Contains(g, d.Reference) && slices.Contains(g, d.Candidate)
+		})
 	})
 	if len(s.Groups) == 1 {
 		// A difference stands whatever else did not finish. Agreement does not.

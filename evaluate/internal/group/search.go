@@ -10,31 +10,76 @@ import (
 	"github.com/counterfactual-agent/cf/variants/search"
 )
 
-// search parts what drafts it can. One that does not finish uses up the budget of the others, so
-// it is set aside and the rest are searched again.
+// newPerWave is how many drafts enter the search at a time. Every two of them are compared, which
+// for all drafts at once would cost the square of their number.
+const newPerWave = 6
+
+// search parts what drafts it can, in waves. Of those that behave alike, only the first goes on to the next wave.
+// One that does not finish uses up the budget of the others, so it is set aside and its wave is searched again.
 func (s *sorter) search(ctx context.Context, effort float64) error {
-	s.setting.Rules.SkipProofs = true // What can be proved has been.
-	for {
-		drafts := s.working()
-		if len(drafts) < 2 {
-			return s.searchAlone(ctx, drafts)
+	waiting := s.working()
+	s.Agreements = nil
+	if len(waiting) < 2 {
+		return s.searchAlone(ctx, waiting)
+	}
+	var leaders []*Draft
+	for len(waiting) > 0 {
+		entering := waiting[:min(len(waiting), newPerWave)]
+		wave, known := slices.Concat(leaders, entering), len(s.Agreements)
+		if err := s.searchWave(ctx, wave, len(leaders), effort); err != nil {
+			return err
 		}
-		pairs := slices.DeleteFunc(allPairs(len(drafts)), func(p search.Pair) bool {
-			return s.differences[[2]*Draft{drafts[p.Reference], drafts[p.Candidate]}].Found != nil
-		})
-		if s.Agreements = nil; len(pairs) == 0 {
-			return nil
+		switch {
+		case !slices.ContainsFunc(wave, failed):
+			leaders, waiting = s.leadersOf(wave), waiting[len(entering):]
+		case len(leaders) == 0, slices.ContainsFunc(leaders, failed):
+			return s.search(ctx, effort)
+		default:
+			s.Agreements, waiting = s.Agreements[:known], slices.DeleteFunc(waiting, failed)
 		}
-		// A trial aimed at one draft tests the others too, so the budget grows more slowly than their number.
-		options := search.Options{Effort: effort * math.Sqrt(float64(len(drafts))), Share: true, Unpolished: true}
-		result, err := search.Run(ctx, s.setting, statements(drafts), pairs, options)
+	}
+	return nil
+}
+
+func failed(d *Draft) bool { return d.Failure != nil }
+
+// searchWave compares drafts of which the first few have been compared before.
+func (s *sorter) searchWave(ctx context.Context, drafts []*Draft, compared int, effort float64) error {
+	pairs := slices.DeleteFunc(allPairs(len(drafts)), func(p search.Pair) bool {
+		return max(p.Reference, p.Candidate) < compared || s.differences[[2]*Draft{drafts[p.Reference], drafts[p.Candidate]}].Found != nil
+	})
+	if len(pairs) == 0 {
+		return nil
+	}
+	// A trial aimed at one draft tests the others too, so the budget grows more slowly than their number.
+	share := math.Sqrt(float64(min(len(drafts), newPerWave)))
+	options := search.Options{Effort: effort * share, Share: true, Depth: search.Thorough, ProofTried: true}
+	for _, b := range s.batches(drafts, pairs) {
+		result, err := search.Run(ctx, b.setting, statements(drafts), b.pairs, options)
 		if err != nil {
 			return err
 		}
-		if err := s.learn(ctx, drafts, pairs, result); err != nil || len(s.working()) == len(drafts) {
+		if err := s.learn(ctx, drafts, b.pairs, result); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// leadersOf leaves out each draft that agrees with an earlier one, and parts from the same ones as that.
+func (s *sorter) leadersOf(wave []*Draft) []*Draft {
+	var leaders []*Draft
+	for _, d := range wave {
+		leads := func(earlier *Draft) bool {
+			apart := func(other *Draft) bool { return (s.between(earlier, other) == nil) != (s.between(d, other) == nil) }
+			return s.standsFor(earlier, d) && !slices.ContainsFunc(wave, apart) && s.alikeToday(earlier, d)
+		}
+		doubted := slices.ContainsFunc(s.Doubts, func(doubt Doubt) bool { return doubt.Reference == d || doubt.Candidate == d })
+		if doubted || !slices.ContainsFunc(leaders, leads) {
+			leaders = append(leaders, d)
+		}
+	}
+	return leaders
 }
 
 func (s *sorter) learn(ctx context.Context, drafts []*Draft, pairs []search.Pair, result search.Result) error {
@@ -87,7 +132,7 @@ func (s *sorter) searchAlone(ctx context.Context, drafts []*Draft) error {
 
 // alone finds out whether a draft finishes on generated states, and whether its tables can be given rows.
 func (s *sorter) alone(ctx context.Context, d *Draft) (search.Finding, error) {
-	result, err := search.Run(ctx, s.setting, []string{d.SQL}, []search.Pair{{}}, search.Options{FirstWitness: true})
+	result, err := search.Run(ctx, s.setting, []string{d.SQL}, []search.Pair{{}}, search.Options{Depth: search.Quick})
 	if err != nil {
 		return search.Finding{}, err
 	}

@@ -91,20 +91,45 @@ type unruled struct {
 
 func (s *sorter) testWith(ctx context.Context, arguments value.Parameters) error {
 	drafts := slices.DeleteFunc(s.working(), func(d *Draft) bool { return d.Untested != nil })
+	for _, b := range s.batches(drafts, allPairs(len(drafts))) {
+		if err := s.testBatch(ctx, drafts, b, arguments); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sorter) testBatch(ctx context.Context, drafts []*Draft, b batch, arguments value.Parameters) error {
 	texts := statements(drafts)
-	seen, err := search.OnSnapshot(ctx, s.setting, func(j *judge.Judge) (observed, error) {
-		j.Begin(arguments)
-		return observe(ctx, j, texts)
+	runs, err := search.OnSnapshot(ctx, b.setting, func(j *judge.Judge) (runs []observed, err error) {
+		err = search.InEachEnvironment(b.setting, j, texts, func(value.Environment) (bool, error) {
+			j.Begin(arguments)
+			seen, err := observe(ctx, j, texts, b.pairs)
+			// Invented values that every draft rejects are no input of the application.
+			isHandled := func(f *sandbox.Failure) bool { return f == nil || f.Reason != sandbox.QueryFailed }
+			if len(arguments) == 0 || slices.ContainsFunc(seen.failures, isHandled) {
+				runs = append(runs, seen)
+			}
+			return !slices.ContainsFunc(seen.failures, outOfBudget), err
+		})
+		return runs, err
 	})
 	if err != nil {
 		return err
 	}
+	for _, seen := range runs {
+		s.take(drafts, seen)
+	}
+	return nil
+}
+
+func (s *sorter) take(drafts []*Draft, seen observed) {
 	for i, d := range drafts {
 		d.Acts = d.Acts || seen.acts[i]
-		if failure := seen.failures[i]; failure != nil && outOfBudget(failure) {
+		if failure := seen.failures[i]; outOfBudget(failure) {
 			d.Untested = failure
 		} else {
-			d.Failure = failure
+			d.Failure = cmp.Or(d.Failure, failure)
 		}
 	}
 	for _, p := range seen.parted {
@@ -113,10 +138,9 @@ func (s *sorter) testWith(ctx context.Context, arguments value.Parameters) error
 	for _, u := range seen.unruled {
 		s.Doubts = append(s.Doubts, Doubt{drafts[u.Reference], drafts[u.Candidate], u.failure})
 	}
-	return nil
 }
 
-func observe(ctx context.Context, j *judge.Judge, texts []string) (observed, error) {
+func observe(ctx context.Context, j *judge.Judge, texts []string, pairs []search.Pair) (observed, error) {
 	seen := observed{failures: make([]*sandbox.Failure, len(texts)), acts: make([]bool, len(texts))}
 	for i, sql := range texts {
 		verb.Progress(ctx, "drafts on today's data", i, len(texts))
@@ -127,7 +151,7 @@ func observe(ctx context.Context, j *judge.Judge, texts []string) (observed, err
 		seen.failures[i] = ruling.Failure
 		seen.acts[i] = ruling.Candidate.Acts()
 	}
-	for _, p := range allPairs(len(texts)) {
+	for _, p := range pairs {
 		if seen.failures[p.Reference] != nil || seen.failures[p.Candidate] != nil {
 			continue
 		}
@@ -146,7 +170,7 @@ func observe(ctx context.Context, j *judge.Judge, texts []string) (observed, err
 
 // outOfBudget reports whether a failure may be due to the size of the data, and not to the draft.
 func outOfBudget(f *sandbox.Failure) bool {
-	return f.Reason == sandbox.ExecutionLimit || f.Reason == sandbox.RowLimit || f.Reason == sandbox.OutputLimit
+	return f != nil && (f.Reason == sandbox.ExecutionLimit || f.Reason == sandbox.RowLimit || f.Reason == sandbox.OutputLimit)
 }
 
 func statements(drafts []*Draft) []string {

@@ -21,9 +21,10 @@ type Question struct {
 
 // Example is an invented state, and the two answers that differ on it.
 type Example struct {
-	Rules                judge.Rules
+	Rules                judge.Equality
 	Rows                 []operation.Operation
 	Parameters           value.Parameters
+	Environment          value.Environment
 	Reference, Candidate Answer
 }
 
@@ -55,16 +56,20 @@ func On(e Example) Question {
 	default:
 		q = e.aboutRows()
 	}
-	q.Text = suppose(e.Rows, e.Parameters) + " " + q.Text
+	q.Text = suppose(e.Rows, e.Parameters) + " " + circumstances(e.Environment) + q.Text
 	return q
 }
 
 // Today asks about a difference that only the user's own rows show. Of those it may give counts, and no more.
 func Today(reference int, referenceRows, candidateRows *int) Question {
 	if referenceRows != nil && candidateRows != nil && *referenceRows != *candidateRows {
-		return Question{fmt.Sprintf("On today's data, should the answer have %s, rather than %d?", page.Count(*referenceRows, "row"), *candidateRows), true}
+		return Question{
+			fmt.Sprintf("On today's data, should the answer have %s, rather than %d?", page.Count(*referenceRows, "row"), *candidateRows), true,
+		}
 	}
-	return Question{fmt.Sprintf("When the two drafts are run on today's data, is the outcome of draft %d the one that you expect?", reference), true}
+	return Question{
+		fmt.Sprintf("When the two drafts are run on today's data, is the outcome of draft %d the one that you expect?", reference), true,
+	}
 }
 
 func (e Example) aboutRows() Question {
@@ -134,4 +139,18 @@ func (e Example) same(a, b []value.Value) bool {
 	}
 	equal, err := e.Rules.Equal(one(a), one(b))
 	return equal && err == nil
+}
+
+// circumstances words the environment of an example, with a space after each sentence.
+func circumstances(e value.Environment) (text string) {
+	if !e.Now.IsZero() {
+		text += "It is " + e.Now.Format("Monday, 2 January 2006, 15:04:05") + " UTC. "
+	}
+	if e.TimeZone != "" {
+		text += "The local time zone is " + e.TimeZone + ". "
+	}
+	if !e.EnforcesKeys() {
+		text += "The database does not enforce its foreign keys. "
+	}
+	return text
 }

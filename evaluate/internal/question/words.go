@@ -10,6 +10,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
 
@@ -113,7 +114,9 @@ func headings(names []string) []string {
 	return worded
 }
 
-var aggregates = map[string]string{"count": "count of", "sum": "total", "total": "total", "avg": "average", "min": "lowest", "max": "highest"}
+var aggregates = map[string]string{
+	"count": "count of", "sum": "total", "total": "total", "avg": "average", "min": "lowest", "max": "highest",
+}
 
 // heading words the name of a result column, which is its SQL if it has no alias.
 func heading(name string) string {
@@ -147,8 +150,5 @@ func series(parts []string) string {
 	if len(parts) > maxListed {
 		parts = append(slices.Clone(parts[:maxListed-1]), fmt.Sprint(len(parts)-maxListed+1, " more"))
 	}
-	if len(parts) < 2 {
-		return strings.Join(parts, "")
-	}
-	return strings.Join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
+	return verb.Series(parts, "and")
 }

@@ -1,0 +1,34 @@
+package evaluate_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/counterfactual-agent/cf/evaluate"
+	"github.com/counterfactual-agent/cf/snapshot"
+)
+
+func TestALessonSettlesAnOrderThatTheDraftLeavesOpen(t *testing.T) {
+	d := newDesk(t, shopSQL, snapshot.Config{})
+	const sorted = "SELECT id FROM orders ORDER BY amount"
+	for _, c := range []struct{ wrong, right, draft, want string }{
+		{sorted, sorted + ", id", "SELECT quantity FROM orders ORDER BY amount LIMIT 3", "SELECT quantity FROM orders ORDER BY amount, id LIMIT 3"},
+		{"SELECT id FROM orders", sorted, "SELECT id FROM orders", sorted},
+	} {
+		lessons := []evaluate.Lesson{{Title: "Order", Wrong: c.wrong, Right: c.right}}
+		got := must(d.Recall(t.Context(), evaluate.RecallRequest{DatabasePath: d.path, SQL: c.draft, Lessons: lessons})).Results[0]
+		if got.AlternativeSQL != c.want || got.Witness == nil || !strings.Contains(got.Witness.Note, "the draft leaves") {
+			t.Errorf("%s: got %+v, want %s and a witness of the open order", c.draft, got, c.want)
+		}
+	}
+}
+
+func TestALessonSeesTheViewsOfADraftByName(t *testing.T) {
+	const views = `CREATE VIEW sales AS SELECT id, amount FROM orders; CREATE VIEW bulk_sales AS SELECT id, amount FROM orders WHERE quantity > 1;`
+	d := newDesk(t, shopSQL+";"+views, snapshot.Config{})
+	lessons := []evaluate.Lesson{{Title: "Bulk", Wrong: "SELECT id FROM sales", Right: "SELECT id FROM bulk_sales"}}
+	reply := must(d.Recall(t.Context(), evaluate.RecallRequest{DatabasePath: d.path, SQL: "SELECT max(amount) FROM sales", Lessons: lessons}))
+	if got, want := reply.Results[0].AlternativeSQL, "SELECT max(amount) FROM bulk_sales"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
