@@ -35,7 +35,7 @@ func TestParameters(t *testing.T) {
 		{"named and moved", where + "a = ? AND b = ?", where + "b = sqlc.arg(b) AND a = sqlc.arg(a)", where + "a = $a AND b = $b"},
 		{"a name is not tied to an added number", where + "a = :x", where + "b = ? AND c = ?", where + "a = $3"},
 	} {
-		if got, _ := align.Parameters(c.before, c.after, nil); got != c.want {
+		if got, _ := align.Parameters(align.Version{SQL: c.before}, align.Version{SQL: c.after}); got != c.want {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
 		}
 	}
@@ -94,7 +94,7 @@ func TestColumns(t *testing.T) {
 	} {
 		before, _ := run(t, c.before)
 		after, _ := run(t, c.after)
-		oldSQL, newSQL, changes := align.Columns(align.Version{SQL: c.before, Columns: before}, align.Version{SQL: c.after, Columns: after}, nil, true)
+		oldSQL, newSQL, changes := align.Columns(align.Version{SQL: c.before, Columns: before}, align.Version{SQL: c.after, Columns: after, Fields: make([]string, len(after))})
 		oldColumns, _ := run(t, oldSQL)
 		if columns, rows := run(t, newSQL); fmt.Sprint(changes) != c.changes || rows != c.rows || len(columns) != len(oldColumns) {
 			t.Errorf("%s became %s: %v, %q", c.after, newSQL, changes, rows)
@@ -104,7 +104,7 @@ func TestColumns(t *testing.T) {
 
 func TestEquallyManyColumnsPairByPositionUnlessReadByName(t *testing.T) {
 	const swapped = "SELECT b, a FROM t"
-	_, got, _ := align.Columns(align.Version{SQL: "SELECT a, b FROM t", Columns: []string{"a", "b"}}, align.Version{SQL: swapped, Columns: []string{"b", "a"}}, nil, false)
+	_, got, _ := align.Columns(align.Version{SQL: "SELECT a, b FROM t", Columns: []string{"a", "b"}}, align.Version{SQL: swapped, Columns: []string{"b", "a"}})
 	if got != swapped {
 		t.Errorf("got %s", got)
 	}
@@ -114,7 +114,7 @@ func TestEquallyManyColumnsPairByPositionUnlessReadByName(t *testing.T) {
 func FuzzParameters(f *testing.F) {
 	f.Add("UPDATE t SET a = ? WHERE b IN (?, :x) AND ? BETWEEN c AND ?", "SELECT ?2 FROM t WHERE @x LIKE sqlc.arg(y) LIMIT ?")
 	f.Fuzz(func(t *testing.T, before, after string) {
-		paired, _ := align.Parameters(before, after, nil)
+		paired, _ := align.Parameters(align.Version{SQL: before}, align.Version{SQL: after})
 		for _, sql := range []string{before, after} {
 			if _, err := syntax.Parse(sql, nil); err != nil || syntax.CheckParameters(sql) != nil {
 				return

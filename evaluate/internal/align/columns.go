@@ -7,12 +7,6 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-// Version is a statement with the names that SQLite gives its result columns.
-type Version struct {
-	SQL     string
-	Columns []string
-}
-
 // ColumnChanges is what an edit did to the result's columns.
 type ColumnChanges struct {
 	Added   []string `json:"columns_added,omitempty"`
@@ -25,16 +19,20 @@ type ColumnChanges struct {
 // Columns returns the two statements cut down to the columns that they have in common, in one order.
 // Callers that read columns by name, as sqlc's code does, do not mind their order; for others, equally
 // many columns pair by position. A statement that cannot be cut down leaves both as they are.
-func Columns(before, after Version, s *schema.Schema, byName bool) (oldSQL, newSQL string, changes ColumnChanges) {
-	old, _ := syntax.Parse(before.SQL, s) // Without a tree there are still the names.
-	now, _ := syntax.Parse(after.SQL, s)
+func Columns(before, after Version) (oldSQL, newSQL string, changes ColumnChanges) {
+	old, _ := syntax.Parse(before.SQL, before.Schema) // Without a tree there are still the names.
+	now, _ := syntax.Parse(after.SQL, after.Schema)
 	partners := make([]int, len(before.Columns))
 	for i := range partners {
 		partners[i] = i
 	}
-	if byName || len(before.Columns) != len(after.Columns) {
-		partners = Pair(columnKeys(old, before.Columns), columnKeys(now, after.Columns))
-		pairRest(partners, len(after.Columns), func(int, int) bool { return true })
+	if after.Fields != nil || len(before.Columns) != len(after.Columns) {
+		partners = Pair(columnKeys(old, before), columnKeys(now, after))
+		results := outputs(now, len(after.Columns))
+		// What the old schema could not hold is no old column under another name.
+		pairRest(partners, len(after.Columns), func(_, k int) bool {
+			return results == nil || !after.holdsNothingOld(results[k].Expr.Column)
+		})
 	}
 	var oldKept, newKept []int
 	for i, k := range partners {
@@ -65,7 +63,7 @@ func outputs(q *syntax.Query, n int) []*syntax.Result {
 	if q == nil {
 		return nil
 	}
-	c := q.Statements[len(q.Statements)-1].Cores[0]
+	c := lastOf(q).Cores[0]
 	all := c.Outputs
 	if w := c.Write; w != nil {
 		all = all[len(c.Results)-len(w.Returning):]
@@ -83,10 +81,11 @@ func isNamed(q *syntax.Query, i int, name string) bool {
 	return len(syntax.Code(name)) == 1
 }
 
-func columnKeys(q *syntax.Query, names []string) [][]string {
+func columnKeys(q *syntax.Query, v Version) [][]string {
+	names := v.Columns
 	results, items := outputs(q, len(names)), make([][]string, len(names))
 	for i, name := range names {
-		var written, origin, function string
+		var field, written, origin, column, function string
 		if results != nil {
 			e := results[i].Expr
 			if written = syntax.Normal(q.Text(e.Span)); e.Kind == syntax.Column {
@@ -95,17 +94,17 @@ func columnKeys(q *syntax.Query, names []string) [][]string {
 			if origin = written; e.Source != nil {
 				origin = schema.Fold(e.Source.Name) + "." + written
 			}
+			if e.Column != nil && v.original(e.Column) != nil {
+				column = schema.Fold(v.original(e.Column).String())
+			}
 			if e.Kind == syntax.Call {
 				function = e.Name
 			}
 		}
-		items[i] = []string{schema.Fold(name) + "\x00" + origin, schema.Fold(name), origin, written, function}
+		if v.Fields != nil {
+			field = v.Fields[i]
+		}
+		items[i] = []string{field, schema.Fold(name) + "\x00" + origin, schema.Fold(name), origin, column, written, function}
 	}
 	return items
-}
-
-// Sorts reports whether a query orders its result. An ORDER BY in a subquery or a window does not.
-func Sorts(sql string) bool {
-	q, err := syntax.Parse(sql, nil)
-	return err == nil && len(q.Root.OrderBy) > 0
 }

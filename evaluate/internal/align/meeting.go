@@ -13,6 +13,10 @@ type Meeting struct {
 	Column string
 	// table and alias say whose column it is, and role how the two meet.
 	table, alias, role string
+	// column is nil unless the schema has it.
+	column *schema.Column
+	// inserted is set if it is stored in a new row.
+	inserted bool
 }
 
 // The roles, besides a pattern's own operator.
@@ -54,7 +58,10 @@ func rootMeetings(q *syntax.Query) map[*syntax.Expr]Meeting {
 	}
 	for _, w := range q.Writes {
 		store := func(e *syntax.Expr, a *syntax.Assignment) {
-			roots[e] = Meeting{Column: schema.Fold(a.Name), table: schema.Fold(w.Target.TableName), role: stored}
+			roots[e] = Meeting{
+				Column: schema.Fold(a.Name), table: schema.Fold(w.Target.TableName),
+				role: stored, column: a.Column, inserted: slices.Contains(w.Inserted, a),
+			}
 		}
 		assignments := slices.Concat(w.Set, w.Inserted)
 		for _, u := range w.Upserts {
@@ -122,13 +129,28 @@ func subject(e *syntax.Expr) (m Meeting) {
 		if x.Kind != syntax.Column {
 			return false
 		}
-		if m.Column = schema.Fold(x.Name); x.Source != nil {
+		m.Column, m.column = schema.Fold(x.Name), x.Origin().Column
+		if x.Source != nil {
 			m.table, m.alias = schema.Fold(x.Source.TableName), schema.Fold(x.Source.Name)
 		}
 		return true
 	})
 	if m.Column == "" && e.Kind == syntax.Call {
 		m.Column = e.Name
+	}
+	return m
+}
+
+// under returns the meeting of one version under the names of the old schema.
+func (m Meeting) under(v Version) Meeting {
+	if m.column == nil {
+		return m
+	}
+	if old := v.original(m.column); old != nil && old != m.column {
+		if m.alias == m.table {
+			m.alias = schema.Fold(old.Table.Name)
+		}
+		m.Column, m.table = schema.Fold(old.Name), schema.Fold(old.Table.Name)
 	}
 	return m
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
+
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -17,32 +19,39 @@ func project(q *syntax.Query, v Version, kept []int) string {
 		return v.SQL
 	case q == nil:
 		return ""
-	case len(q.Writes) > 0:
-		if w := q.Writes[len(q.Writes)-1]; results != nil && len(kept) == 0 {
-			return q.Apply(w.ReturningSpan.Replace(""))
-		} else if results != nil {
-			return relist(q, w.Returning, results, kept)
-		}
+	}
+	last := lastOf(q)
+	switch w := last.Cores[0].Write; {
+	case w != nil && results == nil:
 		return ""
+	case w != nil && len(kept) == 0:
+		return q.Apply(w.ReturningSpan.Replace(""))
+	case w != nil:
+		return relist(q, w.Returning, results, kept)
+	case len(kept) == 0 && len(q.Writes) > 0:
+		return q.Apply(last.Replace(""))
 	case len(kept) == 0:
 		return ""
 	case results != nil && onlyShown(q, results, kept):
-		return relist(q, q.Root.Cores[0].Results, results, kept)
+		return relist(q, last.Cores[0].Results, results, kept)
 	}
 	return wrap(q, v.Columns, kept)
 }
 
+// lastOf returns the statement of a script that gives its result.
+func lastOf(q *syntax.Query) *syntax.Select { return q.Statements[len(q.Statements)-1] }
+
 // onlyShown reports whether the list of results can be edited without a say in which rows come, or in what order.
 func onlyShown(q *syntax.Query, results []*syntax.Result, kept []int) bool {
-	c := q.Root.Cores[0]
-	if len(q.Root.Cores) > 1 || c.Distinct || c.Values {
+	c := lastOf(q).Cores[0]
+	if len(lastOf(q).Cores) > 1 || c.Distinct || c.Values {
 		return false
 	}
 	for i, r := range results {
 		dropped := !slices.Contains(kept, i)
 		// An aggregate can be what groups the rows, and a min or a max picks the row of a bare column.
 		decides := func(e *syntax.Expr) bool {
-			return e.Aggregate && (len(c.GroupBy) == 0 || e.Name == "min" || e.Name == "max")
+			return e.Aggregate && (len(c.GroupBy) == 0 || e.Is(function.Extreme))
 		}
 		refers := func(e *syntax.Expr) bool { return e.Target == r.Expr && (dropped || e.Kind == syntax.Literal) }
 		nameless := r.Pos == r.End && (r.Expr.Name == "" || r.Expr.Qualifier == "" && len(c.From) > 1)
@@ -61,7 +70,7 @@ func relist(q *syntax.Query, written, results []*syntax.Result, kept []int) stri
 		r := results[i]
 		text := q.Text(r.Span)
 		if text == "" { // It comes from a star.
-			if text = syntax.Name(r.Expr.Name); len(q.Writes) == 0 && r.Expr.Qualifier != "" {
+			if text = syntax.Name(r.Expr.Name); lastOf(q).Cores[0].Write == nil && r.Expr.Qualifier != "" {
 				text = syntax.Name(r.Expr.Qualifier) + "." + text
 			}
 		}
@@ -74,19 +83,20 @@ func relist(q *syntax.Query, written, results []*syntax.Result, kept []int) stri
 
 // wrap selects from the whole query, and sorts again by what the query sorts by.
 func wrap(q *syntax.Query, names []string, kept []int) string {
-	c := q.Root.Cores[0]
+	last := lastOf(q)
+	c := last.Cores[0]
 	width := len(names)
 	var edits []syntax.Edit
 	var terms, shown, all []string
-	for _, term := range q.Root.OrderBy {
+	for _, term := range last.OrderBy {
 		key := term.Expr
 		for key.Kind == syntax.Collate {
 			key = key.Args[0]
 		}
-		i := sortedOutput(q.Root, key)
+		i := sortedOutput(last, key)
 		switch {
 		case i >= 0 && outputs(q, len(names)) != nil:
-		case len(q.Root.Cores) > 1 || c.Distinct || key.Has(func(e *syntax.Expr) bool { return e.Source == nil && e.Target != nil }):
+		case len(last.Cores) > 1 || c.Distinct || key.Has(func(e *syntax.Expr) bool { return e.Source == nil && e.Target != nil }):
 			return ""
 		default:
 			edits = append(edits, syntax.Insert(c.Results[len(c.Results)-1].End, ", "+q.Text(key.Outer)))
@@ -100,11 +110,12 @@ func wrap(q *syntax.Query, names []string, kept []int) string {
 	for _, i := range kept {
 		shown = append(shown, all[i]+" AS "+schema.Quote(names[i]))
 	}
-	sql := fmt.Sprintf("WITH cf_all(%s) AS (%s) SELECT %s FROM cf_all", strings.Join(all, ", "), q.Edited(q.Root.Span, edits...), strings.Join(shown, ", "))
+	sql := fmt.Sprintf("WITH cf_all(%s) AS (%s) SELECT %s FROM cf_all",
+		strings.Join(all, ", "), q.Edited(last.Span, edits...), strings.Join(shown, ", "))
 	if len(terms) > 0 {
 		sql += " ORDER BY " + strings.Join(terms, ", ")
 	}
-	return sql
+	return q.Apply(last.Replace(sql))
 }
 
 // sortedOutput returns the place of the result column that a sort key stands for, or -1.

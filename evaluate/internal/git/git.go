@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/verb"
@@ -21,6 +22,7 @@ const failed = "git_error"
 type Repository struct {
 	// Root is the top of the work tree, and Folder the way from there to the working directory, with slashes.
 	Root, Folder string
+	submodule    bool
 }
 
 // Open finds the work tree that holds a folder.
@@ -36,6 +38,13 @@ func Open(ctx context.Context, folder string) (*Repository, error) {
 func (r *Repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = r.Root, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	if r.submodule {
+		// A hook is run with these set for the repository above.
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool {
+			name, _, _ := strings.Cut(variable, "=")
+			return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}, name)
+		})
+	}
 	return cmd
 }
 

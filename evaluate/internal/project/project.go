@@ -2,11 +2,11 @@ package project
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
@@ -14,14 +14,19 @@ import (
 // Selection is what the user said of where the SQL is, as paths of a tree.
 type Selection struct {
 	// Folder is where the search for configurations starts.
-	Folder         string
-	Config, Schema string
-	Queries        []string
+	Folder          string
+	Config          string
+	Schema, Queries []string
 }
 
 // Project is the statements of one version.
 type Project struct {
 	Statements []Statement
+	// Unchecked is the SQL that is no statement to compare, each with its reason.
+	Unchecked []Statement
+	// Files are those that were read, and OtherEngine names the engine of each that was left out.
+	Files       map[string]bool
+	OtherEngine map[string]string
 	// Unreadable holds, by file, why its statements are missing.
 	Unreadable map[string]error
 	// Missing lists the paths of queries that name nothing.
@@ -31,9 +36,13 @@ type Project struct {
 
 const explicitly = "Give the schema with --database-path and the queries with --queries."
 
+// ErrNoConfig says that nothing names the statements of a project.
+var ErrNoConfig = verb.Errorf(verb.NotFound, "there is no sqlc.yaml, sqlc.yml or sqlc.json here").
+	WithHint(explicitly + " Or name a configuration with --sqlc.")
+
 // Packages reads the configurations, unless the selection leaves nothing to them.
 func (t Tree) Packages(ctx context.Context, s Selection) ([]Package, error) {
-	if s.Schema != "" && len(s.Queries) > 0 {
+	if len(s.Schema) > 0 && len(s.Queries) > 0 {
 		return nil, nil
 	}
 	names, err := []string{s.Config}, t.fetch(ctx, s.Config)
@@ -43,8 +52,8 @@ func (t Tree) Packages(ctx context.Context, s Selection) ([]Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(names) == 0 && s.Schema == "" {
-		return nil, verb.Errorf(verb.NotFound, "there is no sqlc.yaml, sqlc.yml or sqlc.json here").WithHint(explicitly + " Or name a configuration with --sqlc.")
+	if len(names) == 0 && len(s.Schema) == 0 {
+		return nil, ErrNoConfig
 	}
 	var all []Package
 	for _, name := range names {
@@ -58,7 +67,7 @@ func (t Tree) Packages(ctx context.Context, s Selection) ([]Package, error) {
 		}
 		all = append(all, packages...)
 	}
-	if len(all) > 0 && !slices.ContainsFunc(all, Package.onSQLite) && s.Schema == "" && len(s.Queries) == 0 {
+	if len(all) > 0 && !slices.ContainsFunc(all, Package.onSQLite) && len(s.Schema) == 0 && len(s.Queries) == 0 {
 		return nil, verb.Errorf(verb.InvalidInput, "%s is for the engine %.40q, and only SQLite can be run", all[0].config, all[0].Engine).
 			WithHint("SQL that also runs on SQLite can still be checked. " + explicitly)
 	}
@@ -67,29 +76,44 @@ func (t Tree) Packages(ctx context.Context, s Selection) ([]Package, error) {
 
 // Project reads the statements of some packages, or of the selection's own files.
 func (t Tree) Project(ctx context.Context, packages []Package, s Selection) (*Project, error) {
-	p := &Project{Unreadable: map[string]error{}}
+	p := &Project{Files: map[string]bool{}, OtherEngine: map[string]string{}, Unreadable: map[string]error{}}
 	schemas, err := t.schemasByFile(ctx, p, packages, s)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range slices.Sorted(maps.Keys(schemas)) {
-		if len(schemas[file]) == 0 {
+	maps.DeleteFunc(schemas, func(file string, own [][]string) bool {
+		// A migration that is a program is written for the schema of its day.
+		isMigration := t.IsSource(file) && numbered.MatchString(path.Base(file))
+		return len(own) == 0 || isMigration && inSchema(file, own[0])
+	})
+	files := slices.Sorted(maps.Keys(schemas))
+	t.programs = sync.OnceValue(func() map[string]string { return t.readPrograms(files) })
+	for i, c := range t.readAll(ctx, files) {
+		if c.err != nil {
+			p.Unreadable[files[i]] = c.err
 			continue
 		}
-		text, err := t.Read(file)
-		if err != nil {
-			p.Unreadable[file] = err
-			continue
-		}
-		for _, statement := range split(file, text) {
-			for _, statement.Schema = range schemas[file] {
-				if statement.Block || !inSchema(file, statement.Schema) {
-					p.Statements = append(p.Statements, statement)
-				}
+		for _, statement := range c.statements {
+			for _, statement.Schema = range schemas[files[i]] {
+				p.add(statement)
 			}
 		}
+		// A file of definitions is read only if it is a part of the schema.
+		p.Files[files[i]] = !slices.ContainsFunc(c.statements, Statement.Defines)
 	}
-	return p, nil
+	return p, ctx.Err()
+}
+
+func (p *Project) add(s Statement) {
+	isSchema := inSchema(s.File, s.Schema)
+	switch {
+	case s.Unchecked == "":
+		if s.Block || !isSchema {
+			p.Statements = append(p.Statements, s)
+		}
+	case !isSchema, s.Unchecked != definitionReason:
+		p.Unchecked = append(p.Unchecked, s)
+	}
 }
 
 func inSchema(file string, schema []string) bool {
@@ -110,18 +134,19 @@ func (t Tree) schemasByFile(ctx context.Context, p *Project, packages []Package,
 		if err != nil {
 			return nil, err
 		}
-		if s.Schema != "" {
-			pack.Schema = paths{s.Schema}
+		if len(s.Schema) > 0 {
+			pack.Schema = s.Schema
 		}
 		for _, file := range files {
 			if !skipped {
 				listed[file] = withSchema(listed[file], pack.Schema)
 			} else if listed[file] == nil {
-				listed[file] = [][]string{}
+				listed[file], p.OtherEngine[file] = [][]string{}, pack.Engine
 			}
 		}
 		if skipped {
-			p.Warn("other_engine", "%s: %s is for %s, and was left out; to check SQL that also runs on SQLite, give --database-path and --queries",
+			p.Warn("other_engine",
+				"%s: %s is for %s, and was left out; to check SQL that also runs on SQLite, give --database-path and --queries",
 				pack.config, strings.Join(pack.Queries, ", "), pack.Engine)
 		} else if all = withSchema(all, pack.Schema); len(s.Queries) == 0 {
 			p.Missing = append(p.Missing, missing...)
@@ -130,8 +155,8 @@ func (t Tree) schemasByFile(ctx context.Context, p *Project, packages []Package,
 	if len(s.Queries) == 0 && len(packages) > 0 {
 		return listed, nil
 	}
-	if s.Schema != "" {
-		all = [][]string{{s.Schema}}
+	if len(s.Schema) > 0 {
+		all = [][]string{s.Schema}
 	}
 	if len(s.Queries) == 0 {
 		s.Queries = []string{s.Folder}
@@ -159,28 +184,4 @@ func withSchema(schemas [][]string, schema []string) [][]string {
 		return schemas
 	}
 	return append(schemas, schema)
-}
-
-// queryFiles lists the .sql files that some paths name. Like sqlc, it does not look into the folders of a folder, unless deep.
-func (t Tree) queryFiles(ctx context.Context, patterns []string, deep bool) (files, missing []string, err error) {
-	if err := t.fetch(ctx, patterns...); err != nil {
-		return nil, nil, err
-	}
-	for _, pattern := range patterns {
-		matches, err := t.expand(ctx, pattern)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(matches) == 0 {
-			missing = append(missing, pattern)
-		}
-		for _, match := range matches {
-			found, err := t.walk(match, deep)
-			if err != nil {
-				return nil, nil, fmt.Errorf("list the queries: %w", err)
-			}
-			files = append(files, slices.DeleteFunc(found, func(file string) bool { return !isSQL(file) && file != pattern })...)
-		}
-	}
-	return files, missing, nil
 }

@@ -19,7 +19,7 @@ func TestSplit(t *testing.T) {
 		{"commented out", "/*\n-- name: A :one\nSELECT 1;\n*/\n-- name: B :one\nSELECT 2", `B:5:6 "SELECT 2"`},
 		{"a remark on a column", "-- name: A :one\nSELECT\n-- name: required\nname", `A:1:2 "SELECT\n-- name: required\nname"`},
 		{"a stray quote", "-- name: A :one\nSELECT 'a;\n-- name: B :one\nSELECT 'b';", `A:1:2 "SELECT 'a;\n" B:3:4 "SELECT 'b';"`},
-		{"among tables", "CREATE TABLE a (x);\n-- name: A :exec\nDELETE FROM a; DELETE FROM b;\nCREATE TABLE b (x);", `A:2:3 "DELETE FROM a; DELETE FROM b;"`},
+		{"among tables", "CREATE TABLE a (x);\n-- name: A :exec\nDELETE FROM a; DELETE FROM b;\nCREATE TABLE b (x);", `:1:1 "CREATE TABLE a (x);" A:2:3 "DELETE FROM a; DELETE FROM b;"`},
 		{"an empty block", "-- name: A :one\n-- name: B :one\nSELECT 2", `A:1:1 "" B:2:3 "SELECT 2"`},
 	} {
 		var got []string
@@ -46,8 +46,8 @@ func TestProject(t *testing.T) {
 		{"anchors, and one file for two generators", "sqlc.yaml", "sql:\n- &p {engine: sqlite, schema: s.sql, queries: db/q}\n- {<<: *p, gen: {}}", Selection{}, "db/q/a.sql [s.sql]"},
 		{"two engines", "sqlc.yaml", "sql: [{engine: mysql, schema: x, queries: db/q}, {engine: sqlite, schema: s.sql, queries: db/q/deep}]", Selection{Queries: []string{"db"}}, "db/q/deep/b.sql [s.sql]"},
 		{"another engine", "sqlc.yaml", "packages: [{schema: s.sql, queries: db/q}]", Selection{}, `invalid_input: sqlc.yaml is for the engine "postgresql", and only SQLite can be run`},
-		{"another engine and a flag", "sqlc.yaml", "packages: [{schema: x, queries: db/q}]", Selection{Schema: "s.sql"}, "db/q/a.sql [s.sql]"},
-		{"any folder", "notes.txt", "", Selection{Schema: "s.sql"}, "db/q/a.sql [s.sql]; db/q/deep/b.sql [s.sql]"},
+		{"another engine and a flag", "sqlc.yaml", "packages: [{schema: x, queries: db/q}]", Selection{Schema: []string{"s.sql"}}, "db/q/a.sql [s.sql]"},
+		{"any folder", "notes.txt", "", Selection{Schema: []string{"s.sql"}}, "db/q/a.sql [s.sql]; db/q/deep/b.sql [s.sql]"},
 		{"another project's", "vendor/x/sqlc.yaml", "sql: []", Selection{}, "not_found: there is no sqlc.yaml, sqlc.yml or sqlc.json here"},
 		{"broken", "sqlc.yaml", "sql:\n\t- a", Selection{}, "invalid_input: sqlc.yaml: yaml: line 2: found character that cannot start any token"},
 	} {

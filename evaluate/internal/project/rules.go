@@ -15,26 +15,56 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
-var rulesNames = []string{"cf-eval.yaml", "cf-eval.yml", "cf-eval.json"}
+// RulesNames are what a file of rules may be called, the usual name first.
+var RulesNames = []string{"cf-eval.yaml", "cf-eval.yml", "cf-eval.json"}
 
 // Rules are what a project knows beyond its schema.
 type Rules struct {
 	Assumptions []assume.Assumption `json:"assumptions,omitempty" doc:"Business rules, beyond the schema, that every state keeps."`
 	Parameters  assume.Parameters   `json:"parameters,omitempty" doc:"Narrows the values searched, in each statement that has such a parameter."`
-	Comparison  snapshot.Comparison `json:"comparison,omitempty" enum:"multiset,ordered,set" doc:"How results are compared; by default in order where the old statement sorts."`
+	Ordered     *bool               `json:"ordered,omitempty" doc:"Whether row order counts; by default it does where the old statement sorts."`
+	Comparison  snapshot.Comparison `json:"comparison,omitempty" enum:"multiset,ordered,set" doc:"multiset ignores row order, ordered does not, set also ignores duplicates."`
+	Tolerance   *float64            `json:"tolerance,omitempty" default:"1e-13" doc:"Relative tolerance for reals."`
+	Strict      *bool               `json:"strict,omitempty" default:"true" doc:"A search that never reached the edit, or saw no row, is inconclusive."`
+	Now         string              `json:"now,omitempty" doc:"Pins the clock (RFC 3339); else it is searched."`
+	TimeZone    string              `json:"time_zone,omitempty" doc:"Pins the zone (a value for TZ); else it is searched."`
+	ForeignKeys *bool               `json:"foreign_keys,omitempty" doc:"Whether writes enforce foreign keys; else both are tried."`
+}
+
+// Options returns the rules as the options of a check of some statements, which may write.
+func (r Rules) Options(statements ...string) snapshot.Options {
+	return snapshot.Options{
+		Assumptions: r.Assumptions, Parameters: r.ParametersOf(statements...), Writes: true,
+		Ordered: r.Ordered, Comparison: r.Comparison, Tolerance: r.Tolerance, Strict: r.Strict,
+		Now: r.Now, TimeZone: r.TimeZone, ForeignKeys: r.ForeignKeys,
+	}
+}
+
+// Validate refuses rules that no check would take.
+func (r Rules) Validate() error {
+	options := r.Options()
+	options.Parameters = r.Parameters
+	_, err := options.Rules()
+	return err
 }
 
 // RulesFile has rules for the statements in its folder and below, and further ones for some by name.
 type RulesFile struct {
 	Rules
 	Statements map[string]Rules `json:"statements"`
-	Path       string           `json:"-"`
+	// Migrations name the project's, from the folder of this file, where its statements are given another schema.
+	Migrations Paths `json:"migrations"`
+	snapshot.MigrationOptions
+	Path    string   `json:"-"`
+	Lessons []Lesson `json:"-"`
+	// BadLessons name each entry of lessons that could not be read, with its line.
+	BadLessons []verb.Warning `json:"-"`
 }
 
 // NearestRules returns the path of the rules nearest above a file, or "".
 func (t Tree) NearestRules(ctx context.Context, file string) (string, error) {
 	for _, folder := range ancestors(path.Dir(file)) {
-		if name, err := t.first(ctx, folder, rulesNames); name != "" || err != nil {
+		if name, err := t.first(ctx, folder, RulesNames); name != "" || err != nil {
 			return name, err
 		}
 	}
@@ -43,15 +73,22 @@ func (t Tree) NearestRules(ctx context.Context, file string) (string, error) {
 
 // ReadRules reads a file of rules.
 func (t Tree) ReadRules(name string) (*RulesFile, error) {
-	content, err := t.readJSON(name)
+	text, err := t.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	file := &RulesFile{Path: name}
+	content, err := file.takeLessons(text)
+	if err != nil {
+		return nil, err
+	}
 	err = verb.Decode(content, file)
+	err = cmp.Or(err, file.Check())
+	for i, entry := range file.Migrations {
+		file.Migrations[i] = path.Join(path.Dir(name), strings.ReplaceAll(entry, `\`, "/"))
+	}
 	for _, rules := range append(slices.Collect(maps.Values(file.Statements)), file.Rules) {
-		_, wrong := rules.Parameters.Checked()
-		err = cmp.Or(err, wrong)
+		err = cmp.Or(err, rules.Validate())
 	}
 	if err != nil {
 		cause := verb.AsError(err)
@@ -62,8 +99,16 @@ func (t Tree) ReadRules(name string) (*RulesFile, error) {
 
 // With returns r with further rules, which win where both speak of one thing.
 func (r Rules) With(more Rules) Rules {
-	merged := Rules{Assumptions: slices.Concat(r.Assumptions, more.Assumptions), Comparison: cmp.Or(more.Comparison, r.Comparison)}
-	merged.Parameters = assume.Parameters{}
+	merged := Rules{
+		Assumptions: slices.Concat(r.Assumptions, more.Assumptions), Parameters: assume.Parameters{},
+		Ordered: r.Ordered, Comparison: r.Comparison,
+		Tolerance: cmp.Or(more.Tolerance, r.Tolerance), Strict: cmp.Or(more.Strict, r.Strict),
+		Now: cmp.Or(more.Now, r.Now), TimeZone: cmp.Or(more.TimeZone, r.TimeZone), ForeignKeys: cmp.Or(more.ForeignKeys, r.ForeignKeys),
+	}
+	// These two speak of one thing.
+	if more.Ordered != nil || more.Comparison != "" {
+		merged.Ordered, merged.Comparison = more.Ordered, more.Comparison
+	}
 	for _, rules := range []assume.Parameters{r.Parameters, more.Parameters} {
 		for typed, rule := range rules {
 			merged.Parameters[assume.ParameterName(typed)] = rule

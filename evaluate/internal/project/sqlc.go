@@ -18,18 +18,19 @@ var configNames = []string{"sqlc.yaml", "sqlc.yml", "sqlc.json"}
 // Package is some files of queries and the schema that they run on, each as paths or patterns.
 type Package struct {
 	Engine  string `json:"engine"`
-	Schema  paths  `json:"schema"`
-	Queries paths  `json:"queries"`
+	Schema  Paths  `json:"schema"`
+	Queries Paths  `json:"queries"`
 	// config is the file that lists the package.
 	config string
 }
 
-// paths is one path or a list of them.
-type paths []string
+// Paths is one path or a list of them.
+type Paths []string
 
-func (p *paths) UnmarshalJSON(raw []byte) error {
+// UnmarshalJSON takes a string for a list of one.
+func (p *Paths) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
-		*p = paths{""}
+		*p = Paths{""}
 		return json.Unmarshal(raw, &(*p)[0])
 	}
 	return json.Unmarshal(raw, (*[]string)(p))
@@ -51,7 +52,7 @@ func parseConfig(name string, content []byte) ([]Package, error) {
 	for i := range packages {
 		p := &packages[i]
 		p.config, p.Engine = name, cmp.Or(p.Engine, "postgresql")
-		for _, list := range []paths{p.Schema, p.Queries} {
+		for _, list := range []Paths{p.Schema, p.Queries} {
 			for k, entry := range list {
 				list[k] = path.Join(path.Dir(name), strings.ReplaceAll(entry, `\`, "/"))
 			}

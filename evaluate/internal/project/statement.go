@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -18,9 +19,19 @@ type Statement struct {
 	Line, SQLLine int
 	// SQL has no comment before or after it.
 	SQL string
+	// Written is the text in the file, if that is not the SQL itself.
+	Written string
+	// InProgram is set for a string of a program. MayBeProse is as in [Literal], and IsPiece is set if it starts as no statement does.
+	InProgram, MayBeProse, IsPiece bool
+	// BesideDefinition is set if the function that holds it also creates, alters or drops something.
+	BesideDefinition bool
+	// Unchecked says why it cannot be compared, or is "".
+	Unchecked string
 	// Block is set unless it is a whole file. Command is sqlc's, such as :many, or "".
 	Block   bool
 	Command string
+	// Local is set if its name is known only in its file, so that another file's of that name is another statement.
+	Local bool
 	// Schema holds the paths and patterns of its schema, in order.
 	Schema []string
 }
@@ -48,6 +59,9 @@ func split(file, text string) []Statement {
 		statements = append(statements, s)
 	}
 	headers := findHeaders(text)
+	if len(headers) > 0 && len(syntax.Code(text[:headers[0].Pos])) > 0 {
+		add(Statement{Line: 1, Unchecked: "it stands before the first name, and so belongs to no statement"}, 0, headers[0].Pos)
+	}
 	for i, h := range headers {
 		end := len(text)
 		if i+1 < len(headers) {
@@ -117,5 +131,8 @@ func startsLine(text string, pos int) bool {
 
 // Defines reports whether the statement is a whole file of definitions, such as a migration, and so no query.
 func (s Statement) Defines() bool {
-	return !s.Block && slices.ContainsFunc(syntax.Code(s.SQL), defines)
+	return !s.Block && s.Unchecked == "" && slices.ContainsFunc(syntax.Code(s.SQL), defines)
 }
+
+// Text returns the statement as its author wrote it.
+func (s Statement) Text() string { return cmp.Or(s.Written, s.SQL) }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/counterfactual-agent/cf/snapshot/kit/cli"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
@@ -24,6 +25,12 @@ type Tree struct {
 	Files func(context.Context) ([]string, error)
 	// Fetch, unless nil, must be asked to put files under Root before they are read.
 	Fetch func(ctx context.Context, wanted func(string) bool, patterns ...string) error
+	// Sources reads programs, unless it is nil. Known keeps what it has found, for all the versions of a project.
+	Sources SourceReader
+	Known   *sync.Map
+
+	// programs, unless nil, gives the text of those among the queries.
+	programs func() map[string]string
 }
 
 // Around returns the tree of the project that holds an absolute path: its git work tree, or else the
@@ -76,7 +83,7 @@ func (t Tree) fetch(ctx context.Context, patterns ...string) error {
 	if t.Fetch == nil {
 		return nil
 	}
-	return t.Fetch(ctx, inMigrations, patterns...)
+	return t.Fetch(ctx, isSQL, patterns...)
 }
 
 // Has reports whether the tree has a file or a folder.
@@ -105,6 +112,9 @@ func (t Tree) expand(ctx context.Context, pattern string) ([]string, error) {
 	matches, _ := fs.Glob(os.DirFS(t.Root), pattern) // What is no pattern matches nothing.
 	return slices.DeleteFunc(matches, func(name string) bool { return strings.HasPrefix(path.Base(name), ".") }), nil
 }
+
+// Walk lists the project's own files on disk.
+func (t Tree) Walk() ([]string, error) { return t.walk(".", true) }
 
 // walk lists a file, or the files in a folder and, if deep, in the project's own folders below it.
 func (t Tree) walk(top string, deep bool) (files []string, err error) {

@@ -27,9 +27,13 @@ func yamlToJSON(text string) ([]byte, error) {
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return nil, err
 	}
-	keepText(&document)
+	return nodeToJSON(&document)
+}
+
+func nodeToJSON(n *yaml.Node) ([]byte, error) {
+	keepText(n)
 	var content any
-	if err := document.Decode(&content); err != nil {
+	if err := n.Decode(&content); err != nil {
 		return nil, err
 	}
 	return json.Marshal(content)

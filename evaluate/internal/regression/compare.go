@@ -39,7 +39,7 @@ func (r result) comparable(expected [][]value.Value, how snapshot.Comparison) st
 	for i, column := range keys {
 		places[i] = strconv.Itoa(i + 1)
 		if slices.ContainsFunc(expected, func(row []value.Value) bool { return row[i].Kind() == value.KindReal }) {
-			keys[i] = fmt.Sprintf("iif(typeof(%s) = 'real', 0 + printf('%%.9e', %[1]s), %[1]s)", column)
+			keys[i] = fmt.Sprintf("iif(typeof(%s) = 'real', 0 + printf('%%.12e', %[1]s), %[1]s)", column)
 		}
 	}
 	switch list := strings.Join(keys, ", "); how {
@@ -64,12 +64,15 @@ func (t Test) compare(s *script, expected, actual result, rows [][]value.Value, 
 	if how != among {
 		same += "\n  AND NOT EXISTS (SELECT * FROM a EXCEPT SELECT * FROM e)"
 	}
-	t.assert(s, actual.table, fmt.Sprintf("WITH e AS (%s),\n  a AS (%s)\n", expected.comparable(rows, how), actual.comparable(rows, how)), same)
+	t.assert(s, actual.table,
+		fmt.Sprintf("WITH e AS (%s),\n  a AS (%s)\n", expected.comparable(rows, how), actual.comparable(rows, how)), same)
 }
 
 // assert stops the script by a failed CHECK unless a condition holds, which may read the tables of a WITH clause.
 func (t Test) assert(s *script, name, with, condition string) {
-	s.line("CREATE TEMP TABLE %s_check (same CONSTRAINT %s CHECK (same));", name, schema.Quote(page.Escape(t.name)+" does not do what is expected"))
+	s.line("CREATE TEMP TABLE %s_check (same CONSTRAINT %s CHECK (same));",
+		name, schema.Quote(page.Escape(t.name)+" does not do what is expected"))
+	s.checks = append(s.checks, name+"_check")
 	s.line("%sINSERT INTO %s_check SELECT %s;", with, name, condition)
 }
 

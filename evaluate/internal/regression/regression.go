@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot"
@@ -18,14 +17,15 @@ import (
 
 // Test is a statement and what it should do on a witness.
 type Test struct {
-	name, sql  string
-	witness    *evaluate.Witness
-	comparison snapshot.Comparison
-	columns    []string
-	rows       [][]value.Value
+	name, sql, reference string
+	witness              *evaluate.Witness
+	rules                snapshot.Rules
+	columns              []string
+	rows                 [][]value.Value
 	// effect is nil for a query.
 	effect *value.Effect
-	now    time.Time
+	// migrated is set if the witness holds rows as a migration left them, which no trigger or key has a say in.
+	migrated bool
 }
 
 // Of returns a test of the candidate of a failed check. It expects what the reference did or,
@@ -34,9 +34,8 @@ func Of(name string, request evaluate.CheckRequest, v evaluate.Verdict, intended
 	w := v.Witness
 	rules, _ := request.Rules() // The check has run by them.
 	t := Test{
-		name: name, sql: syntax.Paired(request.ReferenceSQL, request.CandidateSQL), witness: w, comparison: rules.Comparison,
+		name: name, sql: syntax.Paired(request.ReferenceSQL, request.CandidateSQL), reference: request.ReferenceSQL, witness: w, rules: rules,
 		columns: w.ReferenceColumns, rows: w.ReferenceResult, effect: w.ReferenceEffect,
-		now: time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour), // Where a check's clock stands.
 	}
 	if intended {
 		t.columns, t.rows, t.effect = w.CandidateColumns, w.CandidateResult, w.CandidateEffect
@@ -47,8 +46,28 @@ func Of(name string, request evaluate.CheckRequest, v evaluate.Verdict, intended
 	return t
 }
 
+// AfterMigration returns the test for the new schema, in which some SQL inserts the migrated witness.
+func (t Test) AfterMigration(sql string) Test {
+	w := *t.witness
+	w.SQL = sql
+	t.witness, t.migrated = &w, true
+	return t
+}
+
 // script collects lines.
-type script struct{ strings.Builder }
+type script struct {
+	strings.Builder
+	// checks names the tables that get a row when an assertion holds.
+	checks []string
+}
+
+// unlessFailed returns a clause that selects nothing unless every assertion held, for a shell that goes on after errors.
+func (s *script) unlessFailed() string {
+	if len(s.checks) == 0 {
+		return ""
+	}
+	return " FROM " + strings.Join(s.checks, ", ")
+}
 
 func (s *script) line(format string, args ...any) { fmt.Fprintf(s, format+"\n", args...) }
 
@@ -60,17 +79,25 @@ func (s *script) comment(format string, args ...any) {
 // Script returns the test. It works on a database of its own in memory, so scripts can be run one after another.
 func (t Test) Script(sc *schema.Schema) string {
 	s := &script{}
-	s.comment("A test of %s. Run it with: sqlite3 < FILE", t.name)
+	t.rules = t.rules.For(sc, t.reference)
+	tables := t.written()
+	setUp := definitions(sc, t.named(tables))
+	statement := syntax.WithValues(t.sql, t.witness.Parameters)
+	pins := pinsFor(t.witness.Environment, append([]string{statement}, setUp...))
+	s.comment("A test of %s. Run it with: %s < FILE", t.name, pins.shell())
 	if t.witness.Note != "" {
 		s.comment("Note: %s.", t.witness.Note)
 	}
 	s.line(".bail on\n.open :memory:\n.mode box\n.nullvalue NULL\nPRAGMA foreign_keys = ON;\n")
-	tables := t.written()
-	for _, definition := range definitions(sc, t.named(tables)) {
-		s.line("%s", terminated(pinClock(definition, t.now)))
+	pins.requireZone(s)
+	for i, definition := range setUp {
+		setUp[i] = terminated(pins.apply(definition))
 	}
-	s.line("\n%s", strings.TrimSpace(t.witness.SQL+"\n"))
-	statement := terminated(pinClock(syntax.WithValues(t.sql, t.witness.Parameters), t.now))
+	t.setUp(s, setUp)
+	if !t.witness.EnforcesKeys() {
+		s.line("PRAGMA foreign_keys = OFF;")
+	}
+	statement = terminated(pins.apply(statement))
 	if t.effect == nil {
 		t.query(s, statement)
 	} else {
@@ -80,8 +107,25 @@ func (t Test) Script(sc *schema.Schema) string {
 	if t.effect != nil && len(t.columns) > 0 {
 		outcome = `"passed, if it returned the rows in the comment"`
 	}
-	s.line("SELECT %s AS %s;", value.Text(page.Escape(t.name)).SQL(), outcome)
+	s.line("SELECT %s AS %s%s;", value.Text(page.Escape(t.name)).SQL(), outcome, s.unlessFailed())
 	return s.String()
+}
+
+// setUp creates the tables and inserts the witness.
+func (t Test) setUp(s *script, definitions []string) {
+	var later []string
+	for _, definition := range definitions {
+		if d, _ := syntax.Define(definition); t.migrated && d.Kind == "trigger" {
+			later = append(later, definition)
+		} else {
+			s.line("%s", definition)
+		}
+	}
+	rows := strings.TrimSpace(t.witness.SQL)
+	if t.migrated {
+		rows = "PRAGMA foreign_keys = OFF;\n" + rows + "\nPRAGMA foreign_keys = ON;"
+	}
+	s.line("\n%s", strings.Join(append([]string{rows}, later...), "\n"))
 }
 
 // written lists the tables that either side changed.
@@ -118,7 +162,7 @@ func (t Test) query(s *script, statement string) {
 	expected.create(s, t.rows)
 	s.comment("The statement under test.")
 	s.line("CREATE TEMP TABLE %s (%s);\nINSERT INTO %[1]s\n%[3]s\n", actual.table, columnList(actual.columns), statement)
-	how := t.comparison
+	how := t.rules.Comparison
 	if t.witness.RowsOmitted > 0 {
 		s.comment("The result is too long to be listed, so only the rows above are looked for.")
 		how = among
@@ -150,7 +194,10 @@ func (t Test) write(s *script, sc *schema.Schema, statement string, tables []val
 		}
 	} else {
 		s.comment("It should be refused, so the shell is right to report this error: %s", t.effect.Refusal)
-		s.line(".bail off\n%s\n.bail on\n", statement)
+		s.comment("Any error makes the shell exit with 1, so here only the last line of its output says that the test passed.")
+		s.line(".bail off\n%s", t.untilRefused(statement))
+		s.comment("This undoes an open transaction, if there is one.")
+		s.line("SAVEPOINT cf_refused; ROLLBACK;\n")
 	}
 	copyAll("after")
 	for i, table := range tables {
@@ -171,6 +218,33 @@ func (t Test) write(s *script, sc *schema.Schema, statement string, tables []val
 		s.line("")
 		t.compare(s, expected, actual, rows, snapshot.Multiset)
 	}
+}
+
+// untilRefused writes a script so that the shell stops at its first error, as it does within one line.
+// One that the check took for a single transaction is put into one.
+func (t Test) untilRefused(script string) string {
+	var edits []syntax.Edit
+	code := syntax.Code(script)
+	for i, token := range code[:len(code)-1] {
+		if token.Text == ";" {
+			edits = append(edits, syntax.Span{Pos: token.End, End: code[i+1].Pos}.Replace(" "))
+		}
+	}
+	script = syntax.Apply(script, edits...)
+	if len(edits) > 0 && t.effect.Changes() == 0 && !begins(t.sql) && !begins(t.reference) {
+		return "BEGIN; " + script + " COMMIT;"
+	}
+	return script
+}
+
+func begins(script string) bool {
+	code := syntax.Code(script)
+	for i, token := range code {
+		if token.Text == "begin" && (i == 0 || code[i-1].Text == ";") {
+			return true
+		}
+	}
+	return false
 }
 
 // returnsEachChange is true of one write to a table with a RETURNING clause, whose rows changes() counts.

@@ -2,8 +2,6 @@ package regression
 
 import (
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
@@ -42,41 +40,4 @@ func definitions(s *schema.Schema, names []string) []string {
 		needed[k] = s.Definitions[i]
 	}
 	return needed
-}
-
-var (
-	clockWords     = map[string]string{"current_timestamp": time.DateTime, "current_date": time.DateOnly, "current_time": time.TimeOnly}
-	clockFunctions = []string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
-)
-
-// pinClock writes the time of the check in the place of the present, so that the test holds on any day.
-func pinClock(sql string, now time.Time) string {
-	var edits []syntax.Edit
-	var calls []string // The word before each open parenthesis.
-	moment := "'" + now.Format(time.DateTime) + "'"
-	tokens := syntax.Code(sql)
-	for i, t := range tokens {
-		call := ""
-		if len(calls) > 0 && slices.Contains(clockFunctions, calls[len(calls)-1]) {
-			call = calls[len(calls)-1]
-		}
-		switch {
-		case clockWords[t.Text] != "":
-			edits = append(edits, t.Replace("'"+now.Format(clockWords[t.Text])+"'"))
-		case call != "" && (strings.EqualFold(t.Text, "'now'") || strings.EqualFold(t.Text, `"now"`)):
-			edits = append(edits, t.Replace(moment))
-		case call != "" && strings.HasPrefix(t.Text, "'subsec") && tokens[i-1].Text == "(":
-			edits = append(edits, syntax.Insert(t.Pos, moment+", "))
-		case t.Text == "(" && i > 0:
-			calls = append(calls, tokens[i-1].Text)
-		case t.Text == ")" && len(calls) > 0:
-			if call != "" && tokens[i-1].Text == "(" {
-				edits = append(edits, syntax.Insert(t.Pos, moment))
-			} else if call == "strftime" && tokens[i-2].Text == "(" {
-				edits = append(edits, syntax.Insert(t.Pos, ", "+moment))
-			}
-			calls = calls[:len(calls)-1]
-		}
-	}
-	return syntax.Apply(sql, edits...)
 }

@@ -1,22 +1,20 @@
-package review
+package evaluate
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/internal/align"
+	"github.com/counterfactual-agent/cf/evaluate/internal/sqlc"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
 // explain says what was set aside so that the rest could be compared. Callers may depend on any of it.
-func (j *job) explain() {
+func (j *diffJob) explain() {
 	var said []string
-	if len(j.Added) > 0 {
-		said = append(said, "added "+strings.Join(j.Added, ", "))
-	}
 	if len(j.Removed) > 0 {
 		said = append(said, "removed "+strings.Join(j.Removed, ", "))
 	}
@@ -38,16 +36,37 @@ func (j *job) explain() {
 	}
 }
 
+// warnOfShifts names the parameters that sqlc's code newly gives the value of another.
+func (j *diffJob) warnOfShifts() {
+	if j.After.Command == "" {
+		return
+	}
+	shifts := sqlc.Shifts(j.After.SQL)
+	for _, name := range slices.Sorted(maps.Keys(shifts)) {
+		if j.Before == nil || j.oldShifts()[name] == "" {
+			j.Warn("slice_shifts_parameter",
+				"sqlc numbers %s after a slice, so it gets another argument unless the slice has just one element; write the slice last",
+				align.Spell(name))
+		}
+	}
+}
+
 // explainSorting follows a pass. A sort or a tie-breaker that was added picks one of the old statement's own answers,
 // so it is no failure. It shows when the two change places, and a reviewer should hear of it.
-func (j *job) explainSorting(ctx context.Context) {
-	oldSQL, newSQL := j.Compared.ReferenceSQL, j.Compared.CandidateSQL
+func (j *diffJob) explainSorting(ctx context.Context, f finding) {
+	reversed := f.request
+	oldSQL, newSQL := f.request.ReferenceSQL, f.request.CandidateSQL
+	if f.upgraded != nil {
+		newSQL = f.upgraded.Guide
+	}
+	reversed.ReferenceSQL, reversed.CandidateSQL = newSQL, oldSQL
 	if slices.Equal(fromFirstSort(oldSQL), fromFirstSort(newSQL)) {
 		return
 	}
 	// The verdict stands without this remark, so an error only leaves it out.
-	if reversed, err := j.workspace.Service.Check(ctx, j.checkRequest(newSQL, oldSQL)); err == nil && reversed.Status == evaluate.Fail {
-		j.Warn("order_settled", "the new statement settles an order or a tie that the old one left to SQLite, so callers may see other rows first")
+	if reply, err := j.service.Check(ctx, reversed); err == nil && reply.Status == Fail {
+		j.Warn("order_settled",
+			"the new statement settles an order or a tie that the old one left to SQLite, so callers may see other rows first")
 	}
 }
 
