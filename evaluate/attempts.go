@@ -46,6 +46,7 @@ CREATE TABLE profile (
 	PRIMARY KEY (snapshot, rule)
 ) STRICT, WITHOUT ROWID;`,
 	`ALTER TABLE witnesses ADD COLUMN parameters TEXT NOT NULL DEFAULT 'null';`,
+	`ALTER TABLE witnesses ADD COLUMN environment TEXT NOT NULL DEFAULT '{}';`,
 }
 
 // record appends an attempt and keeps its witness. Whether the holdout had been seen is settled
@@ -59,7 +60,8 @@ func (s *Service) record(ctx context.Context, a *Attempt, seen exposure) error {
 				return err
 			}
 			var before bool
-			if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM attempts WHERE exposed AND task_id IN (SELECT value FROM json_each(?)))",
+			if err := tx.QueryRowContext(ctx,
+				"SELECT EXISTS (SELECT 1 FROM attempts WHERE exposed AND task_id IN (SELECT value FROM json_each(?)))",
 				string(tasks)).Scan(&before); err != nil {
 				return err
 			}
@@ -69,26 +71,37 @@ func (s *Service) record(ctx context.Context, a *Attempt, seen exposure) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, "INSERT INTO attempts (id, task_id, partition, status, query_hash, exposed, sql, reply) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			a.AttemptID, a.TaskID, string(a.Partition), string(a.Status), a.QueryHash, holdout && seen.ran, a.SQL, string(reply)); err != nil || a.Witness == nil {
+		if _, err := tx.ExecContext(ctx,
+			"INSERT INTO attempts (id, task_id, partition, status, query_hash, exposed, sql, reply) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			a.AttemptID, a.TaskID, string(a.Partition), string(a.Status), a.QueryHash, holdout && seen.ran, a.SQL, string(reply)); err != nil ||
+			a.Witness == nil {
 			return err
 		}
-		operations, err := json.Marshal(a.Witness.Operations)
-		if err != nil {
-			return err
-		}
-		parameters, err := json.Marshal(a.Witness.Parameters)
-		if err != nil {
-			return err
-		}
-		digest := sha256.Sum256(operations)
-		if a.Witness.Parameters != nil {
-			digest = sha256.Sum256(slices.Concat(operations, parameters))
-		}
-		_, err = tx.ExecContext(ctx, "INSERT OR IGNORE INTO witnesses (task_id, digest, attempt_id, operations, parameters) VALUES (?, ?, ?, ?, ?)",
-			a.TaskID, digest[:], a.AttemptID, string(operations), string(parameters))
-		return err
+		return keepWitness(ctx, tx, a)
 	})
+}
+
+// keepWitness stores an attempt's witness, unless the task has the same one.
+func keepWitness(ctx context.Context, tx *sql.Tx, a *Attempt) error {
+	operations, err1 := json.Marshal(a.Witness.Operations)
+	parameters, err2 := json.Marshal(a.Witness.Parameters)
+	environment, err3 := json.Marshal(a.Witness.Environment)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return err
+	}
+	// What a witness lacks is left out, as it is from the digests of earlier formats.
+	identity := operations
+	if a.Witness.Parameters != nil {
+		identity = slices.Concat(identity, parameters)
+	}
+	if a.Witness.Words() != "" {
+		identity = slices.Concat(identity, environment)
+	}
+	digest := sha256.Sum256(identity)
+	_, err := tx.ExecContext(ctx,
+		"INSERT OR IGNORE INTO witnesses (task_id, digest, attempt_id, operations, parameters, environment) VALUES (?, ?, ?, ?, ?, ?)",
+		a.TaskID, digest[:], a.AttemptID, string(operations), string(parameters), string(environment))
+	return err
 }
 
 // keptWitnesses returns the witnesses of a task's earlier attempts, as cases.
@@ -97,14 +110,15 @@ func (s *Service) keptWitnesses(ctx context.Context, taskID string) (cases []var
 		cases = nil
 		return each(ctx, tx, func(rows *sql.Rows) error {
 			c := variants.Case{Name: "witness of an earlier attempt", Partition: variants.Practice, Generated: true, Base: operation.Empty}
-			var operations, parameters []byte
-			if err := rows.Scan(&c.ID, &operations, &parameters); err != nil {
+			var operations, parameters, environment []byte
+			if err := rows.Scan(&c.ID, &operations, &parameters, &environment); err != nil {
 				return err
 			}
-			err := errors.Join(json.Unmarshal(operations, &c.Operations), json.Unmarshal(parameters, &c.Parameters))
+			err := errors.Join(json.Unmarshal(operations, &c.Operations),
+				json.Unmarshal(parameters, &c.Parameters), json.Unmarshal(environment, &c.Environment))
 			cases = append(cases, c)
 			return err
-		}, "SELECT attempt_id, operations, parameters FROM witnesses WHERE task_id = ? ORDER BY sequence", taskID)
+		}, "SELECT attempt_id, operations, parameters, environment FROM witnesses WHERE task_id = ? ORDER BY sequence", taskID)
 	})
 	return cases, err
 }
@@ -127,7 +141,8 @@ func each(ctx context.Context, tx *sql.Tx, visit func(*sql.Rows) error, query st
 func (s *Service) Attempt(ctx context.Context, id string) (Attempt, error) {
 	a, found, err := s.findAttempt(ctx, "id = ?", id)
 	if err == nil && !found {
-		err = verb.Errorf(verb.NotFound, "there is no attempt %.80q", id).WithHint("An attempt_id comes from an evaluation; the task lists its attempts.")
+		err = verb.Errorf(verb.NotFound, "there is no attempt %.80q", id).
+			WithHint("An attempt_id comes from an evaluation; the task lists its attempts.")
 	}
 	return a, err
 }

@@ -3,26 +3,26 @@ package evaluate
 import (
 	"sync"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // resultCache keeps references' results in memory, for the candidates that differ
 // from them. On disk there are only digests, which suffice for the candidates that do not.
 type resultCache struct {
 	mu      sync.Mutex
-	results map[string]*sandbox.Result
+	results map[string]*value.Result
 	bytes   int
 }
 
 const maxCachedBytes = 32 << 20
 
-func (c *resultCache) get(key string) *sandbox.Result {
+func (c *resultCache) get(key string) *value.Result {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.results[key]
 }
 
-func (c *resultCache) put(key string, result *sandbox.Result) {
+func (c *resultCache) put(key string, result *value.Result) {
 	const overhead = 32
 	size := 8 * overhead
 	for _, row := range result.Rows {
@@ -34,7 +34,7 @@ func (c *resultCache) put(key string, result *sandbox.Result) {
 		return
 	}
 	if c.bytes += size; c.results == nil || c.bytes > maxCachedBytes {
-		c.results, c.bytes = map[string]*sandbox.Result{}, size
+		c.results, c.bytes = map[string]*value.Result{}, size
 	}
 	c.results[key] = result
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/variants/search"
 )
 
-// The warnings that say that a pass shows little. Under strict they are the reason why it is none.
+// The reasons why a search that found nothing is no pass. With strict off they are warnings.
 const (
 	weakSearch     = "weak_search"
 	emptyReference = "empty_reference"
@@ -30,26 +30,41 @@ func coverageOf(c *search.Coverage) *Coverage {
 	return coverage
 }
 
+// remedyFor says what to do about a search that tested too little, with what the verb at hand has.
+func remedyFor(reason string, ofTask bool) string {
+	const withVariants = "register again with generate off, and add variants that have such rows."
+	switch weak := reason == weakSearch || reason == emptyReference; {
+	case weak && ofTask:
+		return "If no such state can exist, turn strict off. If one can, " + withVariants
+	case weak:
+		return "If such a state can exist, raise effort. If none can, add the assumption that says so, or turn strict off."
+	case reason == search.NotExercised && ofTask:
+		return "Use a copy of the schema without that rule. Or " + withVariants
+	case reason == search.NotExercised:
+		return "Use a copy of the schema without that rule."
+	}
+	return ""
+}
+
 // doubtOf says why a pass shows little, or returns nil.
-func doubtOf(results []tried, report search.Report) *sandbox.Failure {
-	switch {
-	case statusOf(results) != Pass:
+func (p pair) doubtOf(results []tried, report search.Finding) *sandbox.Failure {
+	if statusOf(results) != Pass {
 		return nil
-	case report.WithRows == 0 && !slices.ContainsFunc(results, tried.acted):
-		return &sandbox.Failure{Reason: emptyReference, Message: "the reference never returned or changed a row, so this pass says only that the candidate did not either"}
-	case report.Trials > 0 && report.WithRows == 0:
-		return &sandbox.Failure{Reason: weakSearch, Message: "the reference returned no row on any generated state; add variants on which it does"}
-	case report.Coverage.Weak():
-		first := coverageOf(report.Coverage).Unreached[0]
-		return &sandbox.Failure{Reason: weakSearch, Message: fmt.Sprintf(
-			"where the two differ, no state had %s: %s (%s, line %d); if such a state can exist, add it as a variant", first.Need, first.SQL, first.Statement, first.Line)}
+	}
+	reference, candidate := p.Roles.Reference(), p.Roles.Candidate()
+	if report.WithRows == 0 && !slices.ContainsFunc(results, tried.acted) {
+		return &sandbox.Failure{Reason: emptyReference, Message: fmt.Sprintf(
+			"%s never returned or changed a row, so all that is known is that %s did not either", reference, candidate)}
+	}
+	if weakness := report.Weakness(reference, candidate); weakness != "" {
+		return &sandbox.Failure{Reason: weakSearch, Message: weakness}
 	}
 	return nil
 }
 
-func warnOfAmbiguity(notes *verb.Notes, results []tried) {
+func (p pair) warnOfAmbiguity(notes *verb.Notes, results []tried) {
 	if slices.ContainsFunc(results, func(t tried) bool { return t.Status == Match && t.open }) {
-		notes.Warn("ambiguous_result", "on some case SQL allows the reference more than one answer, through ties, a bare "+
-			"column or the order of a concatenation; the candidate can give one of them, so it counts as a match")
+		notes.Warn("ambiguous_result", "on some case SQL allows %s more than one answer, through ties, a bare "+
+			"column or the order of a concatenation; %s can give one of them, so it counts as a match", p.Roles.Reference(), p.Roles.Candidate())
 	}
 }

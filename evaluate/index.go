@@ -89,7 +89,8 @@ func groupIndex(sql string, s *schema.Schema) []*schema.Column {
 			add(key.Unaliased().Column)
 		}
 		source := core.From[0]
-		if slices.ContainsFunc(columns, func(c *schema.Column) bool { return c == nil || c.Table != source.Table }) || source.Table.IsKey(columns...) {
+		if slices.ContainsFunc(columns, func(c *schema.Column) bool { return c == nil || c.Table != source.Table }) ||
+			source.Table.IsKey(columns...) {
 			continue
 		}
 		for _, c := range source.Table.PrimaryKey {

@@ -2,11 +2,13 @@ package evaluate
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/search"
@@ -17,7 +19,7 @@ type inspection struct {
 	// failure is set if the candidate does not compile.
 	failure *sandbox.Failure
 	// today is the reference's result on the snapshot, if it was run and has just one.
-	today *sandbox.Result
+	today *value.Result
 	verb.Notes
 }
 
@@ -33,35 +35,34 @@ func (p pair) inspect(ctx context.Context, newReference bool) (inspection, error
 			if err != nil {
 				return in, err
 			}
-			p.DB.WarnAboutText(reference.Syntax(), p.Rules.Comparison, p.Now, &in.Notes)
+			p.DB.WarnQuotedStrings(reference.Syntax(), p.Roles.Reference(), &in.Notes)
 		}
 		candidate, err := j.Statement(p.candidate)
 		if in.failure = sandbox.AsFailure(err); err != nil {
-			return in, unlessFailure(err)
+			return in, sandbox.UnlessFailure(err)
 		}
-		p.DB.WarnQuotedStrings(candidate.Syntax(), "the candidate", &in.Notes)
-		p.DB.WarnAboutZone(&in.Notes, p.reference, p.candidate)
-		warnOfParameters(&in.Notes, p.reference, p.candidate)
+		p.DB.WarnQuotedStrings(candidate.Syntax(), p.Roles.Candidate(), &in.Notes)
+		warnOfParameters(&in.Notes, map[string]string{p.Roles.Reference(): p.reference, p.Roles.Candidate(): p.candidate})
 		return in, nil
 	})
 }
 
-func warnOfParameters(notes *verb.Notes, reference, candidate string) {
-	var parts []string
-	for i, role := range []string{"reference", "candidate"} {
-		sides := []string{reference, candidate}
-		theirs := syntax.Placeholders(sides[1-i])
-		var own []string
-		for _, p := range syntax.Placeholders(sides[i]) {
-			if !slices.ContainsFunc(theirs, func(other syntax.Placeholder) bool { return other.Name == p.Name }) {
-				own = append(own, p.Name)
-			}
+// warnOfParameters names the parameters that only some statements have. Each statement is given under what to call it.
+func warnOfParameters(notes *verb.Notes, statements map[string]string) {
+	users := map[string][]string{}
+	for _, role := range slices.Sorted(maps.Keys(statements)) {
+		for _, p := range syntax.Placeholders(statements[role]) {
+			users[p.Name] = append(users[p.Name], role)
 		}
-		if len(own) > 0 {
-			parts = append(parts, "only the "+role+" has "+strings.Join(brief(own), ", "))
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(users)) {
+		if len(users[name]) < len(statements) {
+			parts = append(parts, name+" is only in "+strings.Join(users[name], ", "))
 		}
 	}
 	if len(parts) > 0 {
-		notes.Warn("parameters_differ", "%s; a parameter of just one statement may take any value", strings.Join(parts, ", and "))
+		notes.Warn("parameters_differ",
+			"%s; such a parameter may take any value, so give one input the same name everywhere", strings.Join(brief(parts), "; "))
 	}
 }

@@ -3,7 +3,6 @@ package evaluate
 import (
 	"github.com/counterfactual-agent/cf/evaluate/internal/question"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
@@ -49,19 +48,21 @@ type Check struct {
 
 // Witness is a small valid state, made of invented rows, on which two queries differ.
 type Witness struct {
-	Base             operation.Base        `json:"base"`
-	Operations       []operation.Operation `json:"operations"`
-	SQL              string                `json:"sql" doc:"The operations as a script to run on the empty schema."`
-	Parameters       value.Parameters      `json:"parameters,omitempty" doc:"The value of each parameter; a list for a slice."`
-	ReferenceColumns []string              `json:"reference_columns"`
-	ReferenceResult  [][]sandbox.Value     `json:"reference_result"`
-	CandidateColumns []string              `json:"candidate_columns"`
-	CandidateResult  [][]sandbox.Value     `json:"candidate_result"`
-	ReferenceEffect  *value.Effect         `json:"reference_effect,omitempty" doc:"What the reference does to the rows, if it is a write."`
-	CandidateEffect  *value.Effect         `json:"candidate_effect,omitempty"`
-	RowsOmitted      int                   `json:"result_rows_omitted,omitempty" doc:"Rows left out of the two results to keep the reply small."`
-	Novelties        []Novelty             `json:"novelties"`
-	Note             string                `json:"note,omitempty" doc:"Set when a result shown is one of several that SQL allows."`
+	Base       operation.Base        `json:"base"`
+	Operations []operation.Operation `json:"operations"`
+	SQL        string                `json:"sql" doc:"The operations as a script to run on the empty schema."`
+	Parameters value.Parameters      `json:"parameters,omitempty" doc:"The value of each parameter; a list for a slice."`
+	// Environment holds the parts that the witness depends on.
+	value.Environment
+	ReferenceColumns []string        `json:"reference_columns"`
+	ReferenceResult  [][]value.Value `json:"reference_result"`
+	CandidateColumns []string        `json:"candidate_columns"`
+	CandidateResult  [][]value.Value `json:"candidate_result"`
+	ReferenceEffect  *value.Effect   `json:"reference_effect,omitempty" doc:"What the reference does to the rows, if it is a write."`
+	CandidateEffect  *value.Effect   `json:"candidate_effect,omitempty"`
+	RowsOmitted      int             `json:"result_rows_omitted,omitempty" doc:"Rows left out of the two results to keep the reply small."`
+	Novelties        []Novelty       `json:"novelties"`
+	Note             string          `json:"note,omitempty" doc:"Set when a result shown is one of several that SQL allows."`
 }
 
 // Novelty is something that a witness needs and today's data never shows.
@@ -123,8 +124,8 @@ type Goal struct {
 type RunRequest struct {
 	TaskID       string             `json:"task_id" required:"true" doc:"The id that registration returned."`
 	CandidateSQL string             `json:"candidate_sql" required:"true" doc:"The statement to compare with the reference."`
-	Partition    variants.Partition `json:"partition,omitempty" enum:"practice,holdout" default:"practice" doc:"practice runs the snapshot and the practice cases; holdout runs only the holdout cases."`
-	Strict       bool               `json:"strict,omitempty" default:"false" doc:"Make a pass with weak_search or empty_reference inconclusive."`
+	Partition    variants.Partition `json:"partition,omitempty" piped:"never" enum:"practice,holdout" default:"practice" doc:"practice runs the snapshot and the practice cases; holdout runs only the holdout cases."`
+	Strict       *bool              `json:"strict,omitempty" doc:"Whether a search that never reached the edit, or saw no row, is inconclusive; the task's own by default."`
 	Prove        *bool              `json:"prove,omitempty" default:"true" doc:"Try to prove the two equivalent before searching."`
 }
 
@@ -156,14 +157,17 @@ type CheckRequest struct {
 	ReferenceSQL string `json:"reference_sql" required:"true" doc:"The trusted query."`
 	CandidateSQL string `json:"candidate_sql" required:"true" doc:"The query to compare with it."`
 	snapshot.Options
-	Effort *float64 `json:"effort,omitempty" default:"1" doc:"Multiplies the number of states that the search tries."`
+	Lessons []Lesson `json:"lessons,omitempty" doc:"Lessons to hold the candidate to, most trusted first. Those of the nearest cf-eval.yaml follow."`
+	Effort  *float64 `json:"effort,omitempty" default:"1" doc:"Multiplies the number of states that the search tries."`
 }
 
 // CheckReply is the verdict on a pair of queries.
 type CheckReply struct {
 	Verdict
-	Original Outcome `json:"original" enum:"match,different,inconclusive" doc:"How the queries compare on the database as it is."`
-	NoRows   bool    `json:"no_rows,omitempty" doc:"The database has no rows, so original says nothing about any data."`
+	Original     Outcome         `json:"original" enum:"match,different,inconclusive" doc:"How the queries compare on the database as it is."`
+	NoRows       bool            `json:"no_rows,omitempty" doc:"The database has no rows, so original says nothing about any data."`
+	Lessons      []AppliedLesson `json:"lessons,omitempty" doc:"The lessons that apply to the candidate. They do not change the status."`
+	CorrectedSQL string          `json:"corrected_sql,omitempty" doc:"Where several lessons apply, the candidate with all of their edits."`
 	verb.Notes
 }
 

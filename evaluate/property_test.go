@@ -61,6 +61,7 @@ func TestMeaningPreservingRewritesNeverFail(t *testing.T) {
 		}
 		request := evaluate.CheckRequest{DatabasePath: d.path, ReferenceSQL: spell(), CandidateSQL: spell(), Effort: new(0.3)}
 		request.Comparison = rapid.SampledFrom([]snapshot.Comparison{snapshot.Multiset, snapshot.Ordered, snapshot.Set}).Draw(t, "comparison")
+		request.Strict = new(false)
 		request.Seed = new(rapid.Int64().Draw(t, "seed"))
 		if reply, err := d.Check(ctx, request); err != nil || reply.Status != evaluate.Pass {
 			t.Fatalf("%s\n%s\n%v %s", request.ReferenceSQL, request.CandidateSQL, err, must(json.Marshal(reply)))

@@ -73,7 +73,7 @@ func TestADifferenceIsNeverAQuietPass(t *testing.T) {
 		parted++
 		path := filepath.Join(folder, fmt.Sprint(parted, ".sql"))
 		must(0, os.WriteFile(path, []byte(schema), 0o600))
-		reply := must(d.Check(ctx, evaluate.CheckRequest{DatabasePath: path, ReferenceSQL: pair[0], CandidateSQL: pair[1], Options: snapshot.Options{Strict: true}}))
+		reply := must(d.Check(ctx, evaluate.CheckRequest{DatabasePath: path, ReferenceSQL: pair[0], CandidateSQL: pair[1], Options: snapshot.Options{}}))
 		if reply.Status == evaluate.Pass {
 			t.Fatalf("%s\n%s\n%s", schema, pair, must(json.Marshal(reply)))
 		}

@@ -67,8 +67,12 @@ type exposure struct {
 // evaluate fills in the attempt's verdict.
 func (s *Service) evaluate(ctx context.Context, a *Attempt, request RunRequest) (exposure, error) {
 	task, setting, release, err := s.taskSetting(ctx, a.TaskID)
-	p := pair{Setting: setting, reference: task.ReferenceSQL, candidate: syntax.Paired(task.ReferenceSQL, a.SQL), cache: &s.results, scope: task.ID}
-	p.Rules.Strict = p.Rules.Strict || request.Strict
+	p := pair{
+		Setting: setting, reference: task.ReferenceSQL, candidate: syntax.Paired(task.ReferenceSQL, a.SQL), cache: &s.results, task: task.ID,
+	}
+	if request.Strict != nil {
+		p.Rules.Strict = *request.Strict
+	}
 	if request.Prove != nil {
 		p.Rules.SkipProofs = !*request.Prove
 	}
@@ -119,14 +123,16 @@ func (s *Service) evaluate(ctx context.Context, a *Attempt, request RunRequest) 
 	return seen, err
 }
 
-func (s *Service) inquiryFor(ctx context.Context, p *pair, task snapshot.Task, suite variants.Suite, partition variants.Partition) (inquiry, error) {
+func (s *Service) inquiryFor(
+	ctx context.Context, p *pair, task snapshot.Task, suite variants.Suite, partition variants.Partition,
+) (inquiry, error) {
 	if partition == variants.Holdout {
 		// The holdout's search must not retrace the one that the candidate was fitted to.
 		// Its seed comes from the hidden cases, so that asking again cannot change the verdict.
 		hidden, err := json.Marshal(suite.Cases)
 		seed := sha256.Sum256(hidden)
 		p.Rules.Seed = int64(binary.BigEndian.Uint64(seed[:]))
-		return inquiry{cases: suite.Cases, blind: true, search: search.Options{Unpolished: true}}, err
+		return inquiry{cases: suite.Cases, blind: true, search: search.Options{Depth: search.Thorough}}, err
 	}
 	kept, err := s.keptWitnesses(ctx, task.ID)
 	return inquiry{cases: slices.Concat([]variants.Case{snapshotCase(task.Reference)}, suite.Cases, kept)}, err

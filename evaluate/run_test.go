@@ -10,6 +10,7 @@ import (
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
@@ -26,9 +27,9 @@ func (d *desk) task(t *testing.T, reference string, generate bool) string {
 // add inserts one row; an order gets no customer.
 func (d *desk) add(t *testing.T, task, table string, id int64, partition variants.Partition) string {
 	t.Helper()
-	values := map[string]sandbox.Value{"id": sandbox.Integer(id)}
+	values := map[string]value.Value{"id": value.Integer(id)}
 	if table == "orders" {
-		values["quantity"], values["day"] = sandbox.Integer(1), sandbox.Text("2026-03-01")
+		values["quantity"], values["day"] = value.Integer(1), value.Text("2026-03-01")
 	}
 	return must(d.suites.Add(t.Context(), variants.AddRequest{
 		TaskID: task, Name: fmt.Sprint(table, id), Partition: partition,

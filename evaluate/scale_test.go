@@ -28,6 +28,47 @@ func benchmarkPair(b *testing.B, name, schema, reference, candidate string, opti
 	})
 }
 
+// repeated joins a format that is filled in with each number from 1 to n, and with the one before it.
+func repeated(format, separator string, n int) string {
+	parts := make([]string, n)
+	for i := range parts {
+		parts[i] = fmt.Sprintf(format, i+1, i)
+	}
+	return strings.Join(parts, separator)
+}
+
+// BenchmarkGrowthOfAPass is a search to its end, at one size and at ten times that.
+func BenchmarkGrowthOfAPass(b *testing.B) {
+	const (
+		large, reworded = " FROM orders WHERE quantity > 5", " FROM orders WHERE quantity - 1 > 4"
+		view            = "CREATE VIEW v%d AS SELECT id FROM v%[2]d UNION SELECT id FROM v%[2]d;"
+		child           = "CREATE TABLE note%d (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES orders ON DELETE CASCADE, n%d INTEGER);"
+		step            = "c%d AS (SELECT DISTINCT id, iif(n > %[1]d, n - 1, abs(n)) AS n FROM c%[2]d)"
+	)
+	for _, n := range []int{1, 10} {
+		views := shopSQL + "CREATE VIEW v0 AS SELECT id FROM orders;" + repeated(view, "\n", 2*n)
+		benchmarkPair(b, fmt.Sprint("unread-views/", 2*n), views, "SELECT id"+large, "SELECT id"+reworded, snapshot.Options{}, evaluate.Pass)
+
+		children := shopSQL + repeated(child, "\n", 30*n)
+		benchmarkPair(b, fmt.Sprint("children/", 30*n), children, "DELETE"+large, "DELETE"+reworded, snapshot.Options{Writes: true}, evaluate.Pass)
+
+		chain := func(from string) string {
+			return fmt.Sprintf("WITH c0 AS (SELECT id, customer AS n%s), %s SELECT * FROM c%d", from, repeated(step, ", ", 2*n), 2*n)
+		}
+		benchmarkPair(b, fmt.Sprint("ctes/", 2*n), shopSQL, chain(large), chain(reworded), snapshot.Options{}, evaluate.Pass)
+
+		b.Run(fmt.Sprint("drafts/", 6*n), func(b *testing.B) {
+			d := newDesk(b, shopSQL, snapshot.Config{})
+			drafts := strings.Split(repeated("SELECT id FROM orders WHERE quantity + %d > %d", ";", 6*n), ";")
+			for b.Loop() {
+				if status := d.compare(b, snapshot.Options{}, drafts...).Status; status != evaluate.Pass {
+					b.Fatalf("got %s, want the drafts to agree", status)
+				}
+			}
+		})
+	}
+}
+
 // BenchmarkGrowth is a failing check at one size and at ten times that.
 func BenchmarkGrowth(b *testing.B) {
 	for _, n := range []int{1, 10} {

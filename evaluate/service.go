@@ -4,9 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/counterfactual-agent/cf/evaluate/internal/workspace"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/variants"
+	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/search"
 )
 
@@ -15,6 +17,8 @@ type Snapshots interface {
 	Task(ctx context.Context, id string) (snapshot.Task, error)
 	Open(ctx context.Context, task snapshot.Task) (db *snapshot.Database, release func(), err error)
 	Inspect(ctx context.Context, path string) (db *snapshot.Database, release func(), err error)
+	Nearest(databasePath string, names ...string) (place snapshot.Place, found bool, err error)
+	Build(ctx context.Context, from snapshot.Sources) (db *snapshot.Database, release func(), err error)
 }
 
 // Suites is what this module needs of the variants module. [variants.Store] satisfies it.
@@ -29,6 +33,8 @@ type Service struct {
 	suites    Suites
 	records   *state.File
 	results   resultCache
+	teamFiles teamCache
+	roles     judge.Roles
 }
 
 // New returns a service under a state root, or under the default one if that is empty.
@@ -49,6 +55,7 @@ func (s *Service) taskSetting(ctx context.Context, id string) (snapshot.Task, se
 	return task, search.Setting{DB: db, Rules: task.Rules, Now: task.Now, Memo: s.memo(task.Digest)}, release, err
 }
 
+// fileSetting opens a file. The caller settles the comparison, with [snapshot.Rules.For].
 func (s *Service) fileSetting(ctx context.Context, path string, options snapshot.Options) (search.Setting, func(), error) {
 	rules, err := options.Rules()
 	if err != nil {
@@ -58,11 +65,35 @@ func (s *Service) fileSetting(ctx context.Context, path string, options snapshot
 	if err != nil {
 		return search.Setting{}, nil, err
 	}
-	// With no task to pin the clock, it stands at noon, so that the runs of one day repeat exactly.
-	now := time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour)
-	if err := db.CheckAssumptions(ctx, rules.Assumptions, now); err != nil {
+	rules.Unrun = db.Unrun()
+	// With no task, the clock starts from noon, so that the runs of one day repeat exactly.
+	setting := search.Setting{DB: db, Rules: rules, Roles: s.roles, Now: time.Now().UTC().Truncate(24 * time.Hour).Add(12 * time.Hour)}
+	if err := db.CheckAssumptions(ctx, rules.Assumptions, setting.Environment()); err != nil {
 		release()
 		return search.Setting{}, nil, err
 	}
-	return search.Setting{DB: db, Rules: rules, Now: now}, release, nil
+	return setting, release, nil
+}
+
+// within returns a service for the statements of a project, whose paths are those of the workspace's databases.
+func (s *Service) within(w *workspace.Workspace) *Service {
+	return &Service{snapshots: openedSnapshots{s.snapshots, w}, suites: s.suites, records: s.records, roles: judge.Versions}
+}
+
+// openedSnapshots gives out what a workspace has opened, so that no schema is read twice.
+type openedSnapshots struct {
+	Snapshots
+	workspace *workspace.Workspace
+}
+
+func (o openedSnapshots) Inspect(ctx context.Context, path string) (*snapshot.Database, func(), error) {
+	if db := o.workspace.Opened(path); db != nil {
+		return db, func() {}, nil
+	}
+	return o.Snapshots.Inspect(ctx, path)
+}
+
+// Nearest finds nothing, because a project's lessons are those above its queries.
+func (openedSnapshots) Nearest(string, ...string) (snapshot.Place, bool, error) {
+	return snapshot.Place{}, false, nil
 }

@@ -21,7 +21,7 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (ShowReply, err
 			err = verb.Errorf(verb.NotFound, "attempt %s belongs to task %s", a.AttemptID, a.TaskID)
 		}
 		reply.TaskID, reply.Attempt = a.TaskID, &a
-		reply.Attempts = append(reply.Attempts, AttemptOutline{a.AttemptID, a.Partition, a.Status, clip(a.SQL, maxListedSQL)})
+		reply.Attempts = append(reply.Attempts, AttemptOutline{a.AttemptID, a.Partition, a.Status, verb.Clip(a.SQL, maxListedSQL)})
 		return reply, err
 	case request.TaskID == "":
 		return reply, verb.Errorf(verb.InvalidInput, "task_id or attempt_id is required")
@@ -35,10 +35,11 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (ShowReply, err
 		return each(ctx, tx, func(rows *sql.Rows) error {
 			var a AttemptOutline
 			err := rows.Scan(&a.ID, &a.Partition, &a.Status, &a.SQL)
-			a.SQL = clip(a.SQL, maxListedSQL)
+			a.SQL = verb.Clip(a.SQL, maxListedSQL)
 			reply.Attempts = append(reply.Attempts, a)
 			return err
-		}, "SELECT id, partition, status, sql FROM attempts WHERE task_id = ? ORDER BY sequence DESC LIMIT ?", request.TaskID, maxListedAttempts)
+		}, "SELECT id, partition, status, sql FROM attempts WHERE task_id = ? ORDER BY sequence DESC LIMIT ?",
+			request.TaskID, maxListedAttempts)
 	})
 	if err == nil && total == 0 {
 		_, err = s.snapshots.Task(ctx, request.TaskID)

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
+	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
@@ -24,13 +26,13 @@ import (
 type pair struct {
 	search.Setting
 	reference, candidate string
-	// cache, if not nil, holds the reference's results under scope and a case's id.
+	// task is the id of an attempt's task. Only an attempt has a cache, of the reference's results on its cases.
+	task  string
 	cache *resultCache
-	scope string
 	// arguments are values for the parameters, for the cases that have none of their own.
 	arguments []value.Parameters
 	// today, if not nil, is the reference's result on the snapshot.
-	today *sandbox.Result
+	today *value.Result
 }
 
 // tried is the comparison on one case. It keeps shapes only, as results may be large and are private.
@@ -45,83 +47,91 @@ type tried struct {
 	steps   int64
 	// arguments are the values that the parameters had.
 	arguments value.Parameters
+	// environment holds the parts that were not as usual.
+	environment value.Environment
 }
 
 const snapshotID = "snapshot"
 
-func snapshotCase(reference sandbox.Summary) variants.Case {
+func snapshotCase(reference value.Summary) variants.Case {
 	return variants.Case{ID: snapshotID, Name: "today's data", Base: operation.Snapshot, Reference: reference}
 }
 
-// unaffected marks the cases that change nothing that either query reads.
-func (p pair) unaffected(ctx context.Context, cases []variants.Case) ([]bool, error) {
-	if len(cases) < 2 || p.Rules.Writes {
-		return nil, nil
+// standIns returns, for each case, the first case with the same outcome: itself, unless
+// it is one of several that change nothing that either query reads.
+func (p pair) standIns(ctx context.Context, cases []variants.Case) ([]int, error) {
+	own := make([]int, len(cases))
+	for i := range own {
+		own[i] = i
 	}
-	return search.OnSnapshot(ctx, p.Setting, func(j *judge.Judge) ([]bool, error) {
+	if len(cases) < 2 || p.Rules.Writes {
+		return own, nil
+	}
+	return search.OnSnapshot(ctx, p.Setting, func(j *judge.Judge) ([]int, error) {
 		candidate, candidateErr := j.Statement(p.candidate)
 		reference, referenceErr := j.Statement(p.reference)
 		if err := cmp.Or(candidateErr, referenceErr); err != nil {
-			return nil, unlessFailure(err) // Each case reports why.
+			return own, sandbox.UnlessFailure(err) // Each case reports why.
 		}
-		marks, byTables := make([]bool, len(cases)), map[string]bool{}
+		firstUnread, isRead := -1, map[string]bool{}
 		for i, c := range cases {
 			if c.Base != operation.Snapshot || c.Parameters != nil {
 				continue
 			}
-			key := fmt.Sprintf("%q", c.Changed)
-			if _, known := byTables[key]; !known {
-				byTables[key] = !candidate.Stmt.DependsOn(c.Changed) && !reference.Stmt.DependsOn(c.Changed)
+			tables := fmt.Sprintf("%q", c.Changed)
+			if _, known := isRead[tables]; !known {
+				isRead[tables] = candidate.Stmt.DependsOn(c.Changed) || reference.Stmt.DependsOn(c.Changed)
 			}
-			marks[i] = byTables[key]
+			switch {
+			case isRead[tables]:
+			case firstUnread < 0:
+				firstUnread = i
+			default:
+				own[i] = firstUnread
+			}
 		}
-		return marks, nil
+		return own, nil
 	})
 }
 
-// tryAll compares the queries on every case, on all cores. Cases that neither query can tell
-// from the snapshot share one run.
+// tryAll compares the queries on every case, on all cores.
 func (p pair) tryAll(ctx context.Context, cases []variants.Case) ([]tried, error) {
-	unaffected, err := p.unaffected(ctx, cases)
+	standIns, err := p.standIns(ctx, cases)
 	if err != nil {
 		return nil, err
 	}
-	shared := slices.Index(unaffected, true)
-	copies := func(i int) bool { return shared >= 0 && i > shared && unaffected[i] }
-	results, errs := make([]tried, len(cases)), make([]error, len(cases))
-	var next, done atomic.Int64
-	var exhausted atomic.Bool
-	var indexed atomic.Pointer[sandbox.Image]
 	onSnapshot := 0
 	for i, c := range cases {
-		if c.Base == operation.Snapshot && !copies(i) {
+		if c.Base == operation.Snapshot && standIns[i] == i {
 			onSnapshot++
 		}
 	}
-	var workers sync.WaitGroup
-	for range min(len(cases), runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(cases); i = int(next.Add(1)) - 1 {
-				if !copies(i) {
-					results[i], errs[i] = p.hurried(exhausted.Load(), len(cases)).tryIndexed(ctx, cases[i], &indexed)
-					exhausted.CompareAndSwap(false, results[i].exhausted())
-				}
-				if i == 0 && results[0].Status == Match && onSnapshot >= casesPerCoreToIndex*runtime.GOMAXPROCS(0) {
-					indexed.Store(p.withGroupIndex(ctx, results[0].steps))
-				}
-				verb.Progress(ctx, "cases", int(done.Add(1)), len(cases))
+	results := make([]tried, len(cases))
+	var done atomic.Int64
+	var exhausted atomic.Bool
+	var indexed atomic.Pointer[sandbox.Image]
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range cases {
+		workers.Go(func() (err error) {
+			if standIns[i] == i {
+				results[i], err = p.withShortTimeout(exhausted.Load(), len(cases)).tryIndexed(ctx, c, &indexed)
+				exhausted.CompareAndSwap(false, results[i].exhausted())
 			}
+			if i == 0 && results[0].Status == Match && onSnapshot >= casesPerCoreToIndex*runtime.GOMAXPROCS(0) {
+				indexed.Store(p.withGroupIndex(ctx, results[0].steps))
+			}
+			verb.Progress(ctx, "cases", int(done.Add(1)), len(cases))
+			return err
 		})
 	}
-	workers.Wait()
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
 	for i, c := range cases {
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
-		if copies(i) {
-			results[i] = results[shared]
-			results[i].of, results[i].CaseID, results[i].Name = c, c.ID, c.Name
-		}
+		results[i] = results[standIns[i]]
+		results[i].of = c
+		results[i].CaseID, results[i].Name = c.ID, c.Name
 	}
 	return results, nil
 }
@@ -130,9 +140,9 @@ func (t tried) exhausted() bool {
 	return t.Reason == sandbox.ExecutionLimit || t.Reason == sandbox.OutputLimit || t.Reason == sandbox.RowLimit
 }
 
-// hurried shortens the time budget once a case has run out of its own. The verdict can then no
+// withShortTimeout shortens the time budget once a case has run out of its own. The verdict can then no
 // longer be a pass; the other cases are still worth a look, but not as long again each.
-func (p pair) hurried(exhausted bool, cases int) pair {
+func (p pair) withShortTimeout(exhausted bool, cases int) pair {
 	const fewest, shortest = 10, 50 * time.Millisecond
 	if whole := cmp.Or(p.DB.Limits.Time, sandbox.DefaultLimits().Time); exhausted {
 		p.TimeLimit = min(whole, max(shortest, whole/time.Duration(max(fewest, 4*cases)))).Round(time.Millisecond)
@@ -142,6 +152,7 @@ func (p pair) hurried(exhausted bool, cases int) pair {
 
 func (p pair) unfinished(c variants.Case, failure *sandbox.Failure) tried {
 	check := Check{CaseID: c.ID, Name: c.Name, Status: Unfinished, Reason: failure.Reason, Message: failure.Message}
+	check.Hint = remedyFor(failure.Reason, p.task != "")
 	if failure.Compile {
 		check.Hint = p.DB.Hint(failure)
 	}
@@ -154,34 +165,27 @@ func (p pair) try(ctx context.Context, c variants.Case) (tried, error) {
 	if err != nil {
 		return tried{}, err
 	}
-	known := judge.Known{Summary: c.Reference}
-	key, cached := p.scope+c.ID, p.cache != nil && !c.Generated && len(sets[0]) == 0 && !p.Rules.Writes
-	if cached {
-		known.Result = p.cache.get(key)
-	} else if c.ID == snapshotID {
-		known.Result = p.today
-	}
-	t, err := search.OnCase(ctx, p.Setting, c.Base, search.Trial{Operations: c.Operations}, func(j *judge.Judge) (t tried, _ error) {
-		for i, set := range sets {
-			j.Begin(set)
-			ruling, err := j.CompareKnowing(p.reference, p.candidate, known)
-			if err != nil {
-				return t, err
+	setting := p.Setting
+	setting.Rules.Pinned = c.Environment.Or(p.Rules.Pinned)
+	t, err := search.OnCase(ctx, setting, c.Base, search.Trial{Operations: c.Operations}, func(j *judge.Judge) (tried, error) {
+		var shown tried // The run that shows most stands for the case.
+		err := search.InEachEnvironment(setting, j, []string{p.reference, p.candidate}, func(e value.Environment) (bool, error) {
+			for _, set := range sets {
+				next, err := p.tryOnce(j, c, set, e)
+				if err != nil {
+					return false, err
+				}
+				if shown.Status == "" || next.weight() > shown.weight() {
+					shown = next
+				}
+				if shown.Status == Different || shown.exhausted() {
+					return false, nil
+				}
 			}
-			if ruling.Reference != nil && cached {
-				p.cache.put(key, ruling.Reference)
-			}
-			// The set that shows most stands for the case.
-			if next := p.shapeOf(c, ruling, j.Rules); i == 0 || next.weight() > t.weight() {
-				t = next
-				t.arguments = set
-			}
-			if t.Status == Different || t.exhausted() {
-				break
-			}
-		}
-		t.steps = j.Steps()
-		return t, nil
+			return true, nil
+		})
+		shown.steps = j.Steps()
+		return shown, err
 	})
 	if failure := sandbox.AsFailure(err); failure != nil {
 		return p.unfinished(c, failure), nil
@@ -192,6 +196,47 @@ func (p pair) try(ctx context.Context, c variants.Case) (tried, error) {
 	return t, err
 }
 
+// tryOnce compares the statements on the judge's state, with some arguments. The environment holds the parts that are not the case's.
+func (p pair) tryOnce(j *judge.Judge, c variants.Case, arguments value.Parameters, e value.Environment) (tried, error) {
+	var known judge.Known
+	isUsual := e == value.Environment{}
+	isCached := isUsual && p.cache != nil && !c.Generated && len(arguments) == 0 && !p.Rules.Writes
+	switch {
+	case isCached:
+		known = judge.Known{Summary: c.Reference, Result: p.cache.get(p.task + c.ID)}
+	case isUsual && c.ID == snapshotID:
+		known = judge.Known{Summary: c.Reference, Result: p.today}
+	case isUsual:
+		known = judge.Known{Summary: c.Reference}
+	}
+	j.Begin(arguments)
+	ruling, err := j.CompareKnowing(p.reference, p.candidate, known)
+	if err != nil {
+		return tried{}, err
+	}
+	if isCached && ruling.Reference != nil {
+		p.cache.put(p.task+c.ID, ruling.Reference)
+	}
+	t := p.shapeOf(c, ruling, j.Equality)
+	// Invented values that the reference itself rejects are no input of the application, here as in the search.
+	if t.Reason == sandbox.QueryFailed && len(arguments) > len(c.Parameters) && raises(j, p.reference) {
+		t.Check = Check{CaseID: c.ID, Name: c.Name, Status: Match}
+		t.Message = p.Roles.Reference() + " raises an error with the values that were invented, so nothing was compared here"
+	}
+	return t.in(arguments, e.Or(c.Environment)), nil
+}
+
+// raises reports whether a statement compiles, and raises an error on the judge's trial.
+func raises(j *judge.Judge, sql string) bool {
+	statement, err := j.Statement(sql)
+	if err != nil {
+		return false
+	}
+	_, err = statement.Observe()
+	failure := sandbox.AsFailure(err)
+	return failure != nil && failure.Reason == sandbox.QueryFailed
+}
+
 // argumentsFor returns the sets of values with which to run a case. There is at least one.
 func (p pair) argumentsFor(ctx context.Context, c variants.Case) ([]value.Parameters, error) {
 	if c.Parameters == nil && p.arguments != nil {
@@ -200,8 +245,28 @@ func (p pair) argumentsFor(ctx context.Context, c variants.Case) ([]value.Parame
 	return search.Arguments(ctx, p.Setting, c.Parameters, p.reference, p.candidate)
 }
 
+// in notes what a case was run with. An unusual environment is named unless the two match there.
+func (t tried) in(arguments value.Parameters, e value.Environment) tried {
+	t.arguments, t.environment = arguments, e
+	if words := e.Words(); words != "" && t.Status != Match {
+		t.Message = strings.TrimSuffix("with "+words+": "+t.Message, ": ")
+	}
+	return t
+}
+
+// weight ranks the runs of one case by how much they show.
 func (t tried) weight() int {
-	return slices.Index([]bool{t.Status == Match && !t.acted(), t.Status == Match, t.Status == Unfinished, true}, true)
+	switch {
+	case t.Status == Different:
+		return 4
+	case t.Status == Unfinished:
+		return 3
+	case t.acted():
+		return 2
+	case t.ReferenceRows != nil:
+		return 1
+	}
+	return 0
 }
 
 // acted reports whether the reference returned or changed a row.
@@ -209,7 +274,7 @@ func (t tried) acted() bool {
 	return *cmp.Or(t.ReferenceRows, new(0))+*cmp.Or(t.ReferenceChanges, new(0)) > 0
 }
 
-func (p pair) shapeOf(c variants.Case, ruling judge.Ruling, rules judge.Rules) tried {
+func (p pair) shapeOf(c variants.Case, ruling judge.Ruling, rules judge.Equality) tried {
 	t := tried{of: c, Check: Check{CaseID: c.ID, Name: c.Name, Status: Match}, open: ruling.Open, possible: ruling.Possible}
 	switch ruling.Outcome {
 	case judge.Unfinished:
@@ -219,7 +284,7 @@ func (p pair) shapeOf(c variants.Case, ruling judge.Ruling, rules judge.Rules) t
 		t.refused = ruling.Candidate.Effect != nil && ruling.Candidate.Effect.Refusal != ""
 		t.Columns = brief(rules.DifferingColumns(ruling.Reference, ruling.Candidate))
 		if ruling.Possible {
-			t.Message = possibleNote
+			t.Message = possibleNote(p.Roles)
 		}
 	}
 	t.ReferenceRows, t.ReferenceChanges = countsOf(ruling.Reference)
@@ -228,7 +293,7 @@ func (p pair) shapeOf(c variants.Case, ruling judge.Ruling, rules judge.Rules) t
 }
 
 // countsOf counts the rows that a statement returned and, if it is a write, those that it changed. Result may be nil.
-func countsOf(result *sandbox.Result) (rows, changes *int) {
+func countsOf(result *value.Result) (rows, changes *int) {
 	if result != nil && result.Effect != nil {
 		changes = new(result.Effect.Changes())
 	}
@@ -238,26 +303,12 @@ func countsOf(result *sandbox.Result) (rows, changes *int) {
 	return rows, changes
 }
 
-func unlessFailure(err error) error {
-	if sandbox.AsFailure(err) != nil {
-		return nil
-	}
-	return err
-}
-
 // brief bounds a list of column names, which can be whole expressions.
 func brief(names []string) []string {
 	const most, longest = 12, 80
 	names = slices.Clone(names[:min(len(names), most)])
 	for i, name := range names {
-		names[i] = clip(name, longest)
+		names[i] = verb.Clip(name, longest)
 	}
 	return names
-}
-
-func clip(text string, runes int) string {
-	if r := []rune(text); len(r) > runes {
-		return string(r[:runes-1]) + "…"
-	}
-	return text
 }

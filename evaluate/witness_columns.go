@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/operation"
 )
 
@@ -37,7 +37,7 @@ func (w *Witness) OperationsFor(statements ...string) []operation.Operation {
 	for i, op := range operations {
 		if op.Kind == operation.Insert && (!indirect || named[schema.Fold(op.Table)]) {
 			operations[i].Values = maps.Clone(op.Values)
-			maps.DeleteFunc(operations[i].Values, func(column string, _ sandbox.Value) bool { return !named[schema.Fold(column)] })
+			maps.DeleteFunc(operations[i].Values, func(column string, _ value.Value) bool { return !named[schema.Fold(column)] })
 		}
 	}
 	// What is left of a row that is there only for a foreign key says nothing.
@@ -50,6 +50,7 @@ func (w *Witness) OperationsFor(statements ...string) []operation.Operation {
 func usesUnnamedColumns(q *syntax.Query) bool {
 	names, _ := syntax.Words(q.SQL)
 	return slices.Contains(names, "natural") || slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
-		return (c.Distinct || len(c.Select.Cores) > 1) && slices.ContainsFunc(c.Results, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star })
+		return (c.Distinct || len(c.Select.Cores) > 1) &&
+			slices.ContainsFunc(c.Results, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star })
 	})
 }

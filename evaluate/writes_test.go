@@ -37,7 +37,7 @@ func TestWritesAreComparedByTheirEffect(t *testing.T) {
 			"INSERT INTO users (email) SELECT :e WHERE :e NOT IN (SELECT email FROM users) RETURNING *", true},
 		{"replace", "INSERT INTO users (email) VALUES (:e) ON CONFLICT DO NOTHING", "REPLACE INTO users (email) VALUES (:e)", false},
 		{"trigger", "UPDATE users SET name = :n", "UPDATE users SET name = :n WHERE name IS NOT :n", false},
-		{"cascade", "DELETE FROM users", "DELETE FROM tagged; DELETE FROM notes; DELETE FROM users", true},
+		{"cascade only with enforcement", "DELETE FROM users", "DELETE FROM tagged; DELETE FROM notes; DELETE FROM users", false},
 		{"numbering", "INSERT INTO notes (author, title, place) SELECT id, email, -1 FROM users",
 			"INSERT INTO notes (author, title, place) SELECT id, email, -1 FROM users ORDER BY email DESC", true},
 		{"row order", "UPDATE notes SET place = place + 1 WHERE place > 0",

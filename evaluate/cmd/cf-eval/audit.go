@@ -34,7 +34,8 @@ func newAudit(r *reporter, files *projectFiles) cli.Verb[*evaluate.Service, audi
 			Name:    "audit",
 			Summary: "list the hidden bets of a query that has no reference",
 			About: "A finding is another reading of the query that parts from it on a valid state, with a question for " +
-				"the data's owner. Findings do not change the exit status. With --queries, it audits each statement of a project.",
+				"the data's owner. Findings do not change the exit status; it is 3 if the query could not be tested. " +
+				"With --queries, it audits each statement of a project.",
 			Examples: []string{
 				"cf-eval audit --database-path shop.db --sql-file draft.sql",
 				"cf-eval audit --queries .",
@@ -42,16 +43,22 @@ func newAudit(r *reporter, files *projectFiles) cli.Verb[*evaluate.Service, audi
 			},
 		},
 		Call: func(service *evaluate.Service, ctx context.Context, request auditRequest) (auditReply, error) {
-			if files.workspace != nil {
+			if files.project != nil {
 				return files.audit(ctx, request)
 			}
 			reply, err := service.Audit(ctx, request.AuditRequest)
 			return auditReply{AuditReply: reply, draft: excerpt.Text{SQL: request.SQL, Line: 1}}, err
 		},
+		Exit: func(reply auditReply) cli.Exit {
+			if reply.Inconclusive {
+				return cli.ExitInconclusive
+			}
+			return cli.ExitOK
+		},
 		Forms:    [][]string{{"database_path", "sql"}, {"task_id"}},
 		Parallel: true,
 		Flags:    files.define,
-		Expand:   files.requests,
+		Source:   files.requests,
 		Tally:    &auditTally{},
 		Text:     r.auditText,
 	}
@@ -60,6 +67,8 @@ func newAudit(r *reporter, files *projectFiles) cli.Verb[*evaluate.Service, audi
 func (r *reporter) auditText(p *page.Page, _ auditRequest, reply auditReply) {
 	if n := len(reply.Findings) + reply.FindingsOmitted; n > 0 {
 		p.Lead(page.Caution, "AUDIT", "The query makes %s.", page.Count(n, "hidden bet"))
+	} else if reply.Inconclusive {
+		p.Lead(page.Caution, "INCONCLUSIVE", "The query could not be tested for hidden bets.")
 	} else {
 		p.Lead(page.Good, "AUDIT", "No hidden bet was found. That does not show the query to be right.")
 		if reply.File == "" { // Most statements of a project have none, and would bury those that do.
@@ -81,6 +90,7 @@ func (r *reporter) auditText(p *page.Page, _ auditRequest, reply auditReply) {
 		p.Gap()
 		p.Lead(tone, label, "%s", finding.Question)
 		p.Line("%s", finding.Summary)
+		p.Field("Lesson", lessonName(finding.Lesson, finding.LessonID))
 		p.Field("Mistake", mistakeName(finding.Mistake))
 		rewriteLines(p, "Lines that differ: - draft, + alternative", draft, finding.AlternativeSQL)
 		if finding.Witness != nil {
@@ -98,6 +108,8 @@ func (r *reporter) auditText(p *page.Page, _ auditRequest, reply auditReply) {
 		}
 	}
 	p.Omitted(reply.FindingsOmitted, "finding")
+	correctedText(p, reply.CorrectedSQL)
+	settledText(p, reply.Settled)
 }
 
 func triedSentence(review evaluate.Review) string {
@@ -107,5 +119,6 @@ func triedSentence(review evaluate.Review) string {
 	case len(review.Tried) == 0:
 		return fmt.Sprintf("none of %s of mistake has a place in it", page.Count(review.LookedFor, "kind"))
 	}
-	return fmt.Sprintf("of %s of mistake, those with a place in it: %s", page.Count(review.LookedFor, "kind"), strings.Join(review.Tried, ", "))
+	return fmt.Sprintf("of %s of mistake, those with a place in it: %s",
+		page.Count(review.LookedFor, "kind"), strings.Join(review.Tried, ", "))
 }

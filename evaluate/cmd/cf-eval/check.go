@@ -68,4 +68,5 @@ func checkText(p *page.Page, request checkRequest, reply evaluate.CheckReply) {
 		p.Field("Today", agreeToday)
 	}
 	c.body(p)
+	lessonsText(p, reply.Lessons)
 }

@@ -59,9 +59,12 @@ func compareText(p *page.Page, request evaluate.CompareRequest, reply evaluate.C
 		p.Lead(page.Caution, fmt.Sprint("QUESTION ", i+1), "%s", split.Question)
 		p.Field("If yes", draftNames(split.IfYes))
 		p.Field("If no", draftNames(split.IfNo))
-		if split.DiffersToday {
+		switch {
+		case split.TodayPicks != nil:
+			p.Field("Today", "take "+draftNames(*split.TodayPicks)+", which spells the value as the data does")
+		case split.DiffersToday:
 			p.Field("Today", "the two already differ on the database as it is")
-		} else if !reply.NoRows {
+		case !reply.NoRows:
 			p.Field("Today", "no difference shows on the database as it is")
 		}
 		if d := split.Diagnosis; d != nil && d.Mistake != "" {
@@ -72,6 +75,8 @@ func compareText(p *page.Page, request evaluate.CompareRequest, reply evaluate.C
 		}
 		witnesspage.Witness(p, split.Witness, side(split.Drafts[0]), side(split.Drafts[1]))
 	}
+	settledText(p, reply.Settled)
+	lessonsText(p, reply.Lessons)
 }
 
 func draftNames(drafts ...int) string {

@@ -1,11 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strings"
 
-	"github.com/counterfactual-agent/cf/evaluate/internal/review"
+	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 )
 
@@ -35,22 +36,29 @@ type junitResult struct {
 }
 
 // diffJUnit makes each change a test. What could not be checked is an error, so that no CI shows it as green.
-func diffJUnit(_ review.Request, report review.Report) (string, error) {
-	suite := junitSuite{Name: "cf-eval diff", Tests: len(report.Changes)}
+func diffJUnit(_ evaluate.DiffRequest, report evaluate.DiffReply) (string, error) {
+	suite := junitSuite{Name: "cf-eval diff", Tests: len(report.Changes) + len(report.NotReviewed)}
 	for _, c := range byUrgency(report) {
-		test := junitCase{Name: page.Escape(c.Name), Class: page.Escape(c.File), File: c.File, Line: c.Line}
+		test := junitCase{Name: page.Escape(c.Name), Class: page.Escape(c.File), File: page.Escape(c.File), Line: c.Line}
 		result := &junitResult{Message: page.Escape(strings.Join(strings.Fields(c.sentence()), " ")), Text: plainText(c.text)}
 		switch c.Outcome() {
-		case review.Failed:
+		case evaluate.ChangeFailed:
 			test.Failure, suite.Failures = result, suite.Failures+1
-		case review.Errored, review.Inconclusive:
+		case evaluate.ChangeErrored, evaluate.ChangeInconclusive:
 			test.Error, suite.Errors = result, suite.Errors+1
-		case review.Proved, review.Searched:
+		case evaluate.ChangeExtends, evaluate.ChangeProved, evaluate.ChangeSearched:
 			test.Output = result.Text
 		default:
 			test.Skipped, test.Output, suite.Skipped = &junitResult{Message: string(c.Outcome())}, result.Text, suite.Skipped+1
 		}
 		suite.Cases = append(suite.Cases, test)
+	}
+	for _, gap := range report.NotReviewed {
+		suite.Skipped++
+		suite.Cases = append(suite.Cases, junitCase{
+			Name: page.Escape(cmp.Or(gap.Name, gap.File)), Class: page.Escape(gap.File), File: page.Escape(gap.File), Line: max(gap.Line, 1),
+			Skipped: &junitResult{Message: "not reviewed, because " + gap.Reason},
+		})
 	}
 	body, err := xml.MarshalIndent(struct {
 		XMLName xml.Name   `xml:"testsuites"`
@@ -65,22 +73,49 @@ var (
 	annotationProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
+// maxAnnotation is the number of characters after which GitHub's runner cuts a message.
+const maxAnnotation = 4096
+
+// annotation returns one workflow command. A text that is too long loses its last lines, since its verdict comes first.
+func annotation(level, file string, line int, title, text string) string {
+	const ending = "\n... and more; --format text has the whole report."
+	text = strings.TrimSpace(text)
+	if len(annotationText.Replace(text)) > maxAnnotation {
+		// Bytes are counted, and after escaping, so that it fits however the runner counts.
+		room := maxAnnotation - len(annotationText.Replace(ending))
+		var kept strings.Builder
+		for piece := range strings.Lines(text) {
+			if room -= len(annotationText.Replace(piece)); room < 0 {
+				break
+			}
+			kept.WriteString(piece)
+		}
+		text = strings.TrimRight(kept.String(), "\n") + ending
+	}
+	property := func(text string) string { return annotationProperty.Replace(page.Escape(strings.TrimSpace(text))) }
+	return fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s\n",
+		level, page.Escape(annotationProperty.Replace(file)), line, property(title), annotationText.Replace(text))
+}
+
 // diffAnnotations writes GitHub's workflow commands, which put each report beside its statement.
-func diffAnnotations(_ review.Request, report review.Report) (string, error) {
+func diffAnnotations(_ evaluate.DiffRequest, report evaluate.DiffReply) (string, error) {
 	var out strings.Builder
 	for _, c := range byUrgency(report) {
 		level := "notice"
 		switch outcome := c.Outcome(); {
-		case outcome == review.Failed, outcome == review.Errored, c.Broken:
+		case outcome == evaluate.ChangeFailed, outcome == evaluate.ChangeErrored, c.Broken:
 			level = "error"
-		case outcome == review.Inconclusive:
+		case outcome == evaluate.ChangeInconclusive:
 			level = "warning"
 		case len(c.Warnings)+len(c.findings()) == 0:
 			continue
 		}
 		word, _ := c.label()
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", level, page.Escape(annotationProperty.Replace(c.File)), c.Line,
-			annotationProperty.Replace(word+" "+page.Escape(c.Name)), annotationText.Replace(strings.TrimSpace(plainText(c.text))))
+		out.WriteString(annotation(level, c.File, c.Line, word+" "+c.Name, plainText(c.text)))
+	}
+	for _, gap := range report.NotReviewed {
+		out.WriteString(annotation("warning", gap.File, max(gap.Line, 1),
+			"NOT REVIEWED "+gap.Name, page.Escape("Not reviewed: "+gapSentence(gap))))
 	}
 	for _, w := range report.Warnings {
 		fmt.Fprintf(&out, "::warning title=%s::%s\n", w.Code, annotationText.Replace(page.Escape(w.Message)))

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
-	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page/markdown"
 )
@@ -14,13 +14,20 @@ import (
 const maxComment = 60_000
 
 // diffMarkdown writes a comment for a pull request.
-func diffMarkdown(_ review.Request, report review.Report) (string, error) {
+func diffMarkdown(_ evaluate.DiffRequest, report evaluate.DiffReply) (string, error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## SQL review\n\n%s.\n\n", tallyOf(report))
 	for _, w := range report.Warnings {
 		if out.Len() < maxComment/2 {
 			fmt.Fprintf(&out, "Warning: %s\n\n", markdown.Line(w.Message))
 		}
+	}
+	for i, gap := range report.NotReviewed {
+		if out.Len() > maxComment/2 {
+			fmt.Fprintf(&out, "%d more were not reviewed.\n\n", len(report.NotReviewed)-i)
+			break
+		}
+		fmt.Fprintf(&out, "Not reviewed: %s.\n\n", markdown.Line(gapSentence(gap)))
 	}
 	changes := byUrgency(report)
 	for i, c := range changes {
@@ -45,26 +52,42 @@ func diffMarkdown(_ review.Request, report review.Report) (string, error) {
 
 // remarks lists what there is to say besides the sentence.
 func (c change) remarks() (remarks []string) {
+	if c.RenamedFrom != "" {
+		remarks = append(remarks, "Renamed from "+c.RenamedFrom)
+	}
 	if c.MovedFrom != "" {
 		remarks = append(remarks, "Moved from "+c.MovedFrom)
 	}
-	if c.Verdict != nil {
-		for _, name := range c.comparison().mistakes() {
-			remarks = append(remarks, "Mistake: "+name)
+	if len(c.SchemaChanges) > 0 {
+		remarks = append(remarks, "Redefined: "+strings.Join(c.SchemaChanges, "; "))
+	}
+	if len(c.Extends) > 0 {
+		remarks = append(remarks, "New: "+strings.Join(c.Extends, "; "))
+	}
+	for _, message := range c.acceptedHarms() {
+		remarks = append(remarks, "Harm: "+message)
+	}
+	if c.compares() {
+		for _, cause := range c.causes() {
+			remarks = append(remarks, "Cause: "+cause)
 		}
+	}
+	for _, r := range c.lessonRemarks() {
+		remarks = append(remarks, r.label+": "+r.text)
 	}
 	for _, f := range c.findings() {
 		remarks = append(remarks, f.Question+" ("+f.Mistake+")")
 	}
 	for _, w := range c.Warnings {
-		remarks = append(remarks, "Warning: "+c.warning(w.Message))
+		remarks = append(remarks, "Warning: "+w.Message)
 	}
 	return remarks
 }
 
 func (c change) markdownItem() string {
 	word, _ := c.label()
-	item := strings.TrimSpace(fmt.Sprintf("- **%s** %s (%s) %s", word, markdown.Line(c.Name), markdown.Line(c.place()), markdown.Line(c.sentence()))) + "\n"
+	item := strings.TrimSpace(fmt.Sprintf("- **%s** %s (%s) %s", word,
+		markdown.Line(c.Name), markdown.Line(c.place()), markdown.Line(c.sentence()))) + "\n"
 	for _, remark := range c.remarks() {
 		item += "  - " + markdown.Line(remark) + "\n"
 	}

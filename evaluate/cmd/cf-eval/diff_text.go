@@ -7,18 +7,18 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/evaluate/cmd/cf-eval/internal/excerpt"
-	"github.com/counterfactual-agent/cf/evaluate/internal/review"
 	"github.com/counterfactual-agent/cf/evaluate/witnesspage"
 	"github.com/counterfactual-agent/cf/snapshot/kit/page"
+	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 
 const acceptHint = "If a difference is intended, run the same command with --accept and commit the file that it writes."
 
 // change is a changed statement as every format sees it.
-type change struct{ *review.Change }
+type change struct{ *evaluate.Change }
 
 // byUrgency puts what stops the review first, and otherwise keeps the order of the files.
-func byUrgency(report review.Report) []change {
+func byUrgency(report evaluate.DiffReply) []change {
 	var urgent, rest []change
 	for _, c := range report.Changes {
 		if c := (change{c}); c.stops() {
@@ -31,35 +31,44 @@ func byUrgency(report review.Report) []change {
 }
 
 func (c change) stops() bool {
-	return slices.Contains([]review.Outcome{review.Errored, review.Failed, review.Inconclusive}, c.Outcome())
+	return slices.Contains([]evaluate.ChangeOutcome{evaluate.ChangeErrored, evaluate.ChangeFailed, evaluate.ChangeInconclusive}, c.Outcome())
 }
 
-func needsAccepting(report review.Report) bool {
-	return slices.ContainsFunc(report.Changes, func(c *review.Change) bool { return c.Acceptable() && !c.Accepted })
+func needsAccepting(report evaluate.DiffReply) bool {
+	return slices.ContainsFunc(report.Changes, func(c *evaluate.Change) bool { return c.Acceptable() && !c.Accepted })
 }
 
 func (c change) place() string { return fmt.Sprintf("%s:%d", c.File, c.Line) }
 
 func (c change) label() (string, page.Tone) {
 	switch outcome := c.Outcome(); outcome {
-	case review.Proved, review.Searched:
+	case evaluate.ChangeExtends, evaluate.ChangeProved, evaluate.ChangeSearched:
 		return "PASS", page.Good
-	case review.Failed, review.Errored:
+	case evaluate.ChangeFailed, evaluate.ChangeErrored:
 		return strings.ToUpper(string(outcome)), page.Bad
-	case review.Inconclusive:
+	case evaluate.ChangeInconclusive:
 		return "INCONCLUSIVE", page.Caution
 	default:
 		return strings.ToUpper(string(outcome)), page.Strong
 	}
 }
 
-// comparison is for a change that has a verdict.
+// compares reports whether the change is a statement that has a verdict.
+func (c change) compares() bool {
+	return c.Verdict != nil && c.Kind == evaluate.StatementChanged && !c.OnlyLessons
+}
+
+// comparison is for a change that compares.
 func (c change) comparison() comparison {
 	return comparison{
 		Verdict: *c.Verdict, noRows: c.NoRows,
-		reference: side{witnesspage.Query{Name: "old statement", SQL: c.Compared.ReferenceSQL}, excerpt.Text{SQL: c.Before.SQL, Line: c.Before.SQLLine}},
-		candidate: side{witnesspage.Query{Name: "new statement", SQL: c.Compared.CandidateSQL}, excerpt.Text{SQL: c.After.SQL, Line: c.After.SQLLine}},
+		reference: side{witnesspage.Query{Name: "old statement", SQL: c.Compared.ReferenceSQL}, written(c.Before)},
+		candidate: side{witnesspage.Query{Name: "new statement", SQL: c.Compared.CandidateSQL}, written(c.After)},
 	}
+}
+
+func written(s *evaluate.ProjectStatement) excerpt.Text {
+	return excerpt.Text{SQL: s.Text(), Line: s.SQLLine}
 }
 
 // obstacle returns the check that kept the two from being run at all, or nil.
@@ -75,14 +84,21 @@ func (c change) sentence() string {
 	switch k := c.obstacle(); {
 	case c.Error != nil:
 		return strings.TrimSpace(fmt.Sprintf("%s (%s)\n%s", c.Error.Message, c.Error.Code, c.Error.Hint))
+	case c.MigrationFindings != nil:
+		return "A migration: " + harmSummary(*c.MigrationFindings) + "."
+	case c.OnlyLessons:
+		return c.lessonSentence()
 	case k != nil && c.Accepted:
 		return k.Message
 	case k != nil:
-		return strings.TrimSpace(fmt.Sprintf("%s (%s)\n%s", c.comparison().named(k.Message), k.Reason, k.Hint))
+		return strings.TrimSpace(fmt.Sprintf("%s (%s)\n%s", k.Message, k.Reason, k.Hint))
+	case c.Outcome() == evaluate.ChangeExtends:
+		return "It only extends the old statement. No change of old behaviour was found."
 	case c.Verdict != nil:
 		return c.comparison().sentence()
 	case c.Audit != nil && len(c.Audit.Findings) > 0:
-		return "It makes " + page.Count(len(c.Audit.Findings)+c.Audit.FindingsOmitted, "hidden bet") + "; cf-eval audit --queries shows a witness for each."
+		return "It makes " + page.Count(len(c.Audit.Findings)+c.Audit.FindingsOmitted,
+			"hidden bet") + "; cf-eval audit --queries shows a witness for each."
 	}
 	return ""
 }
@@ -97,14 +113,15 @@ func (c change) edits() []edit {
 	if c.Before == nil || c.After == nil {
 		return nil
 	}
-	edits := []edit{{"Lines that changed", excerpt.Text{SQL: c.Before.SQL, Line: c.Before.SQLLine}, excerpt.Text{SQL: c.After.SQL, Line: c.After.SQLLine}}}
+	edits := []edit{{"Lines that changed", written(c.Before), written(c.After)}}
 	for _, v := range c.Redefined {
-		edits = append(edits, edit{"Lines that changed in the view " + v.Name, excerpt.Text{SQL: v.Before, Line: 1}, excerpt.Text{SQL: v.After, Line: 1}})
+		edits = append(edits,
+			edit{"Lines that changed in the view " + v.Name, excerpt.Text{SQL: v.Before, Line: 1}, excerpt.Text{SQL: v.After, Line: 1}})
 	}
 	return edits
 }
 
-func diffText(p *page.Page, _ review.Request, report review.Report) {
+func diffText(p *page.Page, _ evaluate.DiffRequest, report evaluate.DiffReply) {
 	for _, c := range byUrgency(report) {
 		p.Gap()
 		c.text(p)
@@ -118,22 +135,40 @@ func diffText(p *page.Page, _ review.Request, report review.Report) {
 // text lays out one statement: in full if it stops the review, and otherwise in a few lines.
 func (c change) text(p *page.Page) {
 	word, tone := c.label()
-	p.Lead(tone, word, "%s  %s", c.Name, c.place())
+	if c.Name == c.File {
+		p.Lead(tone, word, "%s", c.place())
+	} else {
+		p.Lead(tone, word, "%s  %s", c.Name, c.place())
+	}
 	if sentence := c.sentence(); sentence != "" {
 		p.Line("%s", sentence)
 	}
+	p.Field("Was called", c.RenamedFrom)
 	p.Field("Moved from", c.MovedFrom)
-	if c.Verdict != nil {
-		c.comparison().fields(p)
+	p.Field("Redefined", strings.Join(c.SchemaChanges, "; "))
+	p.Field("New", strings.Join(c.Extends, "; "))
+	for _, message := range c.acceptedHarms() {
+		p.Field("Harm", message)
+	}
+	if c.compares() {
+		for _, cause := range c.causes() {
+			p.Field("Cause", cause)
+		}
+		if c.stops() {
+			c.comparison().coverage(p)
+		}
 		if c.Status == evaluate.Fail && c.Original == evaluate.Match && !c.NoRows {
 			p.Field("Today", agreeToday)
 		}
+	}
+	for _, r := range c.lessonRemarks() {
+		p.Field(r.label, r.text)
 	}
 	for _, f := range c.findings() {
 		p.Field("Bet", f.Question+" ("+f.Mistake+")")
 	}
 	for _, w := range c.Warnings {
-		p.Field("Warning", c.warning(w.Message)+" ("+w.Code+")")
+		p.Field("Warning", w.Message+" ("+w.Code+")")
 	}
 	if c.stops() {
 		for _, e := range c.edits() {
@@ -143,24 +178,40 @@ func (c change) text(p *page.Page) {
 	}
 }
 
+// causes says why the two versions differ. It gives no entry's title, since those tell an author what to do.
+func (c change) causes() (causes []string) {
+	for _, name := range c.comparison().mistakes() {
+		if info, ok := mistake.Lookup(name); ok {
+			causes = append(causes, info.Summary+" ("+name+")")
+		}
+	}
+	return causes
+}
+
+// acceptedHarms names those of a migration whose evidence is not shown.
+func (c change) acceptedHarms() (messages []string) {
+	if c.Accepted && c.MigrationFindings != nil {
+		for _, h := range c.Harms {
+			messages = append(messages, h.Message)
+		}
+	}
+	return messages
+}
+
 func (c change) findings() []evaluate.Finding {
 	if c.Audit == nil {
 		return nil
 	}
-	return c.Audit.Findings
-}
-
-func (c change) warning(message string) string {
-	if c.Verdict == nil {
-		return message
-	}
-	return c.comparison().named(message)
+	return slices.DeleteFunc(slices.Clone(c.Audit.Findings), func(f evaluate.Finding) bool { return f.Lesson != "" })
 }
 
 func (c change) evidence(p *page.Page) {
-	if c.Verdict != nil && c.obstacle() == nil {
+	if c.MigrationFindings != nil {
+		witnesspage.Migration(p, *c.MigrationFindings)
+	} else if c.compares() && c.obstacle() == nil {
 		c.comparison().evidence(p)
 	}
+	c.lessonEvidence(p)
 }
 
 // plainWidth suits a comment or the page of a CI job, which have no terminal to ask.

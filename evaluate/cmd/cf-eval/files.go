@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +37,7 @@ func (b *benchmarkFiles) define(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&b.Keys), "prediction-keys", "", "What the keys of the predictions are, `place|id`, where both fit.")
 }
 
-func (b *benchmarkFiles) requests(config snapshot.Config) ([]verb.Arguments, error) {
+func (b *benchmarkFiles) requests(_ context.Context, config snapshot.Config, _ verb.Arguments) ([]verb.Arguments, error) {
 	if b.Files == (benchmark.Files{}) {
 		return nil, nil
 	}

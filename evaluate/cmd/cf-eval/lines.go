@@ -12,7 +12,8 @@ import (
 
 // rewriteLines shows what a rewrite changes. The numbers that it gives to bare parameters are no change.
 func rewriteLines(p *page.Page, title string, original excerpt.Text, rewritten string) {
-	if q, err := syntax.Parse(original.SQL, nil); err == nil && !slices.ContainsFunc(syntax.Code(rewritten), func(t syntax.Token) bool { return t.Text == "?" }) {
+	if q, err := syntax.Parse(original.SQL, nil); err == nil &&
+		!slices.ContainsFunc(syntax.Code(rewritten), func(t syntax.Token) bool { return t.Text == "?" }) {
 		original.SQL = q.SQL
 	}
 	changedLines(p, title, original, excerpt.Text{SQL: rewritten, Line: original.Line})
@@ -25,7 +26,11 @@ func changedLines(p *page.Page, title string, before, after excerpt.Text) {
 	}
 	p.Section("%s", title)
 	for i, text := range signedLines(lines) {
-		p.Painted(map[bool]page.Tone{false: page.Good, true: page.Bad}[lines[i].Added], text)
+		tone := page.Good
+		if lines[i].Added {
+			tone = page.Bad
+		}
+		p.Painted(tone, text)
 	}
 	p.Omitted(omitted, "more line")
 }
@@ -38,7 +43,11 @@ func signedLines(lines []excerpt.Line) []string {
 	}
 	texts := make([]string, len(lines))
 	for i, l := range lines {
-		texts[i] = fmt.Sprintf("%s %*d  %s", map[bool]string{false: "-", true: "+"}[l.Added], width, l.Number, l.Text)
+		sign := "-"
+		if l.Added {
+			sign = "+"
+		}
+		texts[i] = fmt.Sprintf("%s %*d  %s", sign, width, l.Number, l.Text)
 	}
 	return texts
 }

@@ -11,8 +11,9 @@ import (
 )
 
 func main() {
-	r, files := &reporter{}, &projectFiles{}
-	diff, check, audit, run, show := newDiff(r), newCheck(r), newAudit(r, files), newRun(r), newShow(r)
+	r, projects := &reporter{}, &projectService{}
+	files := &projectFiles{projects: projects}
+	diff, check, audit, run, show := newDiff(projects), newCheck(r), newAudit(r, files), newRun(r), newShow(r)
 	cli.Tool[*evaluate.Service]{
 		Help: cli.Help{
 			Name:     "cf-eval",
@@ -24,9 +25,10 @@ func main() {
 			tasks := snapshot.New(config)
 			suites := variants.New(config.StateRoot, tasks)
 			service := evaluate.New(config.StateRoot, tasks, suites)
-			r.tasks, r.config = tasks, config
-			return service, []io.Closer{files, service, suites, tasks}
+			r.tasks = tasks
+			projects.start(config, tasks)
+			return service, []io.Closer{files, projects, service, suites, tasks}
 		},
-		Verbs: []cli.Command[*evaluate.Service]{diff, check, audit, newCompare(), run, show},
+		Verbs: []cli.Command[*evaluate.Service]{diff, check, audit, newCompare(), newMigration(r), run, show},
 	}.Main()
 }

@@ -8,8 +8,7 @@ import (
 
 // reporter has what the verbs need of the opened tool besides its service.
 type reporter struct {
-	tasks  *snapshot.Store
-	config snapshot.Config
+	tasks *snapshot.Store
 }
 
 // reference returns a task's reference query, which says what columns of a wide witness matter.

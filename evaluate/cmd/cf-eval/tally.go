@@ -154,8 +154,10 @@ func (t *checkTally) Text(p *page.Page) {
 
 // auditTally sums up audits by mistake.
 type auditTally struct {
-	Requests     int    `json:"requests"`
-	WithFindings int    `json:"with_findings"`
+	Requests     int `json:"requests"`
+	WithFindings int `json:"with_findings"`
+	// Inconclusive counts those without findings that could not be tested.
+	Inconclusive int    `json:"inconclusive,omitempty"`
 	Error        int    `json:"error"`
 	Mistakes     counts `json:"mistakes,omitempty"`
 }
@@ -168,6 +170,8 @@ func (t *auditTally) Add(reply auditReply, err error) {
 	}
 	if len(reply.Findings) > 0 {
 		t.WithFindings++
+	} else if reply.Inconclusive {
+		t.Inconclusive++
 	}
 	for _, finding := range reply.Findings {
 		t.Mistakes.add(finding.Mistake)
@@ -175,8 +179,11 @@ func (t *auditTally) Add(reply auditReply, err error) {
 }
 
 func (t *auditTally) String() string {
-	return fmt.Sprintf("%s: %d with findings, %d without, %d error",
-		page.Count(t.Requests, "request"), t.WithFindings, t.Requests-t.WithFindings-t.Error, t.Error)
+	without := fmt.Sprint(t.Requests-t.WithFindings-t.Inconclusive-t.Error, " without")
+	if t.Inconclusive > 0 {
+		without += fmt.Sprintf(", %d inconclusive", t.Inconclusive)
+	}
+	return fmt.Sprintf("%s: %d with findings, %s, %d error", page.Count(t.Requests, "request"), t.WithFindings, without, t.Error)
 }
 
 func (t *auditTally) Text(p *page.Page) {

@@ -51,19 +51,14 @@ func plainComparison(v evaluate.Verdict, reference, candidate string) comparison
 	return comparison{Verdict: v, reference: plainSide("reference", reference), candidate: plainSide("candidate", candidate)}
 }
 
-// named puts the sides' own names into a sentence about a reference and a candidate.
-func (c comparison) named(sentence string) string {
-	return strings.NewReplacer("he reference", "he "+c.reference.Name, "he candidate", "he "+c.candidate.Name).Replace(sentence)
-}
-
 // sentence says what the verdict rests on.
 func (c comparison) sentence() string {
 	unfinished := slices.IndexFunc(c.Checks, func(k evaluate.Check) bool { return k.Status == evaluate.Unfinished })
 	switch {
 	case c.Status == evaluate.Fail && c.Diagnosis != nil:
-		return c.named(c.Diagnosis.Summary)
+		return c.Diagnosis.Summary
 	case c.Status == evaluate.Fail:
-		return c.named("The candidate and the reference give different results.")
+		return "The two give different results."
 	case c.Proved && len(c.ReliesOn) > 0:
 		return "Proved to agree on every valid state, given " + strings.Join(c.ReliesOn, "; ") + "."
 	case c.Proved:
@@ -96,25 +91,23 @@ func (c comparison) effort() string {
 // headline gives the verdict and, for a failure, the mistake.
 func (c comparison) headline(p *page.Page) {
 	p.Lead(tones[c.Status], strings.ToUpper(string(c.Status)), "%s", c.sentence())
-	c.fields(p)
+	for _, name := range c.mistakes() {
+		p.Field("Mistake", mistakeName(name))
+	}
+	c.coverage(p)
 }
 
-func (c comparison) fields(p *page.Page) {
-	for _, name := range c.mistakes() {
-		p.Field("Mistake", name)
-	}
+func (c comparison) coverage(p *page.Page) {
 	if k := c.Coverage; k != nil && k.Goals > 0 {
 		p.Field("Coverage", fmt.Sprintf("the search reached %d of %s", k.Reached, page.Count(k.Goals, "goal")))
 	}
 }
 
-func (c comparison) mistakes() (names []string) {
+func (c comparison) mistakes() []string {
 	if d := c.Diagnosis; d != nil && d.Mistake != "" {
-		for _, name := range slices.Concat([]string{d.Mistake}, d.AlsoMistakes) {
-			names = append(names, mistakeName(name))
-		}
+		return slices.Concat([]string{d.Mistake}, d.AlsoMistakes)
 	}
-	return names
+	return nil
 }
 
 func mistakeName(name string) string {
@@ -146,7 +139,7 @@ func (c comparison) evidence(p *page.Page) {
 	if len(checks) > 0 {
 		p.Section("Cases")
 		for _, k := range checks {
-			p.Line("%s", c.named(caseSentence(k)))
+			p.Line("%s", c.caseSentence(k))
 		}
 		p.Omitted(c.ChecksOmitted, "more case")
 	}
@@ -158,7 +151,8 @@ func (c comparison) evidence(p *page.Page) {
 	}
 	witnesspage.Witness(p, c.Witness, c.reference.Query, c.candidate.Query)
 	if d := c.Diagnosis; d != nil && d.RewrittenSQL != "" && syntax.Normal(d.RewrittenSQL) != syntax.Normal(c.reference.SQL) {
-		rewriteLines(p, c.named("The candidate without that mistake"), excerpt.Text{SQL: c.candidate.SQL, Line: c.candidate.written.Line}, d.RewrittenSQL)
+		rewriteLines(p, "The candidate without that mistake",
+			excerpt.Text{SQL: c.candidate.SQL, Line: c.candidate.written.Line}, d.RewrittenSQL)
 	}
 }
 
@@ -171,20 +165,23 @@ func (c comparison) goalSentence(goal evaluate.Goal) string {
 		s.Name, s.written.Line+goal.Line-1, goal.Column, strings.Join(strings.Fields(goal.SQL), " "), goal.Need)
 }
 
-func caseSentence(c evaluate.Check) string {
-	name := cmp.Or(c.Name, c.CaseID)
-	if c.Status == evaluate.Unfinished {
-		return fmt.Sprintf("%s: %s (%s)\n%s", name, c.Message, c.Reason, c.Hint)
+func (c comparison) caseSentence(k evaluate.Check) string {
+	name := cmp.Or(k.Name, k.CaseID)
+	if k.Status == evaluate.Unfinished {
+		return fmt.Sprintf("%s: %s (%s)\n%s", name, k.Message, k.Reason, k.Hint)
 	}
 	sentence := name + ": differs"
-	if len(c.Columns) > 0 {
-		sentence += " in " + strings.Join(c.Columns, ", ")
+	if len(k.Columns) > 0 {
+		sentence += " in " + strings.Join(k.Columns, ", ")
+	}
+	counts := func(verb string, reference, candidate int) string {
+		return fmt.Sprintf(" (the %s %s %s, the %s %d)", c.reference.Name, verb, page.Count(reference, "row"), c.candidate.Name, candidate)
 	}
 	switch {
-	case c.ReferenceChanges != nil && c.CandidateChanges != nil:
-		sentence += fmt.Sprintf(" (the reference changes %s, the candidate %d)", page.Count(*c.ReferenceChanges, "row"), *c.CandidateChanges)
-	case c.ReferenceRows != nil && c.CandidateRows != nil && *c.ReferenceRows != *c.CandidateRows:
-		sentence += fmt.Sprintf(" (the reference gives %s, the candidate %d)", page.Count(*c.ReferenceRows, "row"), *c.CandidateRows)
+	case k.ReferenceChanges != nil && k.CandidateChanges != nil:
+		sentence += counts("changes", *k.ReferenceChanges, *k.CandidateChanges)
+	case k.ReferenceRows != nil && k.CandidateRows != nil && *k.ReferenceRows != *k.CandidateRows:
+		sentence += counts("gives", *k.ReferenceRows, *k.CandidateRows)
 	}
-	return sentence + "\n" + c.Message
+	return sentence + "\n" + k.Message
 }

@@ -125,7 +125,7 @@ fail writes
 UPDATE task SET parent = (SELECT parent FROM task WHERE id = :id) WHERE parent = :id; DELETE FROM task WHERE id = :id
 DELETE FROM task WHERE id = :id
 
-pass writes
+pass writes enforced
 WITH RECURSIVE below(id) AS (SELECT :id UNION SELECT t.id FROM task t JOIN below b ON t.parent = b.id) DELETE FROM task WHERE id IN below
 DELETE FROM task WHERE id = :id
 

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/counterfactual-agent/cf/evaluate/internal/align"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
@@ -42,7 +41,7 @@ func (n Name) score(pair *Pair) {
 	}
 	pair.ReferenceSQL, pair.CandidateSQL = joinOperators(pair.ReferenceSQL), joinOperators(pair.CandidateSQL)
 	pair.Comparison = snapshot.Multiset
-	if align.Sorts(pair.ReferenceSQL) {
+	if syntax.Sorts(pair.ReferenceSQL, nil) {
 		pair.Comparison = snapshot.Ordered
 	}
 }
