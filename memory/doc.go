@@ -1,14 +1,14 @@
-// Package memory keeps the lessons that real attempts back, and finds them again.
+// Package memory keeps lessons behind a gate, and hands them to package evaluate to be tried on later drafts.
 //
-// A lesson is a title and a rule in a caller's words. [Store.Propose] takes one only with a
-// practice attempt that failed and a later one that passed, and [Store.Activate] only once the
-// corrected SQL has passed the holdout too. That gate shows that a mistake was made and fixed.
-// It cannot show that the rule describes the mistake, so a lesson is experience, not authority.
+// A lesson is a title and a rule in a caller's words, and holds a fix or an assumption. A fix is a
+// failing and a corrected statement. [Store.Propose] takes one only if the two really differ, and
+// [Store.Activate] only once the corrected one has passed the holdout. An assumption must hold on
+// today's rows. The gate cannot show that a rule is true, so a lesson is experience, not authority.
 //
-// [Store.Retrieve] finds active lessons by tags, by words in any script, or by the shape of a
-// draft query. Given a database too, it tests each lesson's mistake on the draft there, and says
-// that a lesson applies only with a witness.
+// A lesson belongs to the database where it was learned, unless its fix is one of the audit's hazards.
+// [Store.Gather] returns what acts on a database, for an audit, a check or a comparison. [Store.Retrieve]
+// finds lessons by tags or words, or tries them on a draft. This package derives and makes no edit itself.
 //
-// [Store.List], [Store.Show] and [Store.Export] are for review, and [Store.Retire] ends a lesson
-// for good. A lesson keeps its own copy of its evidence, so it outlives its tasks.
+// [Store.List], [Store.Show] and [Store.Export] are for review, [Store.Import] reads a team's file, and
+// [Store.Retire] ends a lesson for good. A lesson keeps its own copy of its evidence, so it outlives its tasks.
 package memory

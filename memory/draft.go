@@ -9,163 +9,260 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/memory/internal/index"
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/memory/internal/words"
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
-	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 
-// draft is what is known of the query that lessons are wanted for.
-type draft struct {
-	given, writes bool
-	// mistakes are those that its shape allows, and those that apply to it.
-	mistakes []string
-	// tested is set if it was audited on a database; findings are then the mistakes that apply.
-	tested   bool
-	findings map[string]evaluate.Finding
+// maxRelated is how many lessons are read for a table that they share with a draft to which they do not apply.
+const maxRelated = 64
+
+// retrieval is a request for lessons on one database.
+type retrieval struct {
+	RetrieveRequest
+	query index.Query
+	db    database
+	team  evaluate.TeamFile
+	// found are the ids that tags, words and the draft's shape have found, best first.
+	found []string
+	// suspended are the ids of the database's lessons that do not act, if all of its lessons are asked for.
+	suspended []string
+	// acting is what can act on the database. A lesson with several contents is there several times.
+	acting []evaluate.Lesson
+	// results go with acting. They are nil unless the draft was tested.
+	results []evaluate.Recalled
 }
 
-// examine finds the mistakes that the request's draft may hold. Only those that have a lesson are tested.
-func (s *Store) examine(ctx context.Context, request RetrieveRequest, tags []string, notes *verb.Notes) (d draft, err error) {
-	if len(request.SQL) > sandbox.MaxSQLBytes {
-		return d, verb.Errorf(verb.InvalidInput, "sql is longer than the limit of %d KiB", sandbox.MaxSQLBytes>>10)
+// retrieveOn serves a request that names a database or a task.
+func (s *Store) retrieveOn(ctx context.Context, request RetrieveRequest, query index.Query, reply *RetrieveReply) (err error) {
+	r := retrieval{RetrieveRequest: request, query: query}
+	if r.db, err = s.databaseOf(ctx, request.DatabasePath, request.TaskID); err != nil {
+		return err
 	}
-	request.SQL = strings.TrimPrefix(request.SQL, "\ufeff")
-	d.given = strings.TrimSpace(request.SQL) != ""
-	onDatabase := request.DatabasePath != "" || request.TaskID != ""
-	if err := s.findDatabase(ctx, request); err != nil {
-		return d, err
-	}
-	if !d.given {
-		if onDatabase {
-			notes.Warn("no_draft", "database_path and task_id only serve to test a draft, and sql gives none")
-		}
-		return d, nil
-	}
-	parsed, err := syntax.Parse(request.SQL, nil)
+	db, release, err := s.open(ctx, r.db)
 	if err != nil {
-		notes.Warn("draft_not_understood", "no lesson can be found by the shape of sql: %.300s", err)
-		return d, nil
-	}
-	d.mistakes, d.writes = mistake.Shapes(request.SQL), len(parsed.Writes) > 0
-	if !onDatabase {
-		return d, nil
-	}
-	var learned []string
-	err = s.file.Read(ctx, func(tx *sql.Tx) (err error) {
-		learned, err = index.Learned(ctx, tx, hazards(), tags)
 		return err
-	})
-	if d.tested = true; err != nil || len(learned) == 0 {
-		return d, err
 	}
-	return d, s.test(ctx, &d, request, learned, notes)
+	defer release()
+	if r.acting, r.team, err = s.gatherAll(ctx, r.db, &reply.Notes); err != nil {
+		return err
+	}
+	if err := s.find(ctx, &r); err != nil {
+		return err
+	}
+	if r.SQL == "" && query.Words == "" && len(query.Tags) == 0 {
+		if r.suspended, err = s.suspendedOn(ctx, r.db); err != nil {
+			return err
+		}
+	}
+	if err := s.test(ctx, &r, reply); err != nil {
+		return err
+	}
+	ids, more := r.ranked(db.Schema)
+	if more {
+		reply.Next = "There are more such lessons than limit allows."
+	}
+	if reply.Lessons, err = s.lessonsOf(ctx, r.team, ids); err != nil {
+		return err
+	}
+	for i := range reply.Lessons {
+		r.report(&reply.Lessons[i])
+	}
+	return s.markStaleOn(ctx, r, reply.Lessons)
 }
 
-// findDatabase refuses a wrong path or task even when there is no lesson to test on it.
-func (s *Store) findDatabase(ctx context.Context, request RetrieveRequest) error {
-	switch {
-	case request.DatabasePath != "" && request.TaskID != "":
-		return verb.Errorf(verb.InvalidInput, "give database_path or task_id, not both")
-	case request.TaskID != "":
-		_, err := s.tasks.Task(ctx, request.TaskID)
-		return err
-	case request.DatabasePath != "":
-		_, release, err := s.tasks.Inspect(ctx, request.DatabasePath)
-		if err == nil {
-			release()
-		}
+// find searches by tags, words and shape. What it finds on other databases is tried too, if it is a hazard.
+func (s *Store) find(ctx context.Context, r *retrieval) error {
+	stored, err := s.search(ctx, r.query)
+	if err != nil {
 		return err
 	}
+	for _, l := range r.team.Lessons {
+		if !r.query.OnlyMistakes && len(r.found) < r.query.Limit && r.sharesTag(l.Tags) && r.sharesWord(l) {
+			r.found = append(r.found, l.ID)
+		}
+	}
+	if len(stored) > 0 {
+		err = s.file.Read(ctx, func(tx *sql.Tx) error { return r.add(ctx, tx, stored) })
+	}
+	if err != nil || len(r.query.Tags) == 0 {
+		return err
+	}
+	// Tags narrow what is tried as well.
+	r.acting = slices.DeleteFunc(slices.Clone(r.acting), func(l evaluate.Lesson) bool { return !slices.Contains(r.found, l.ID) })
 	return nil
 }
 
-// hazards are the mistakes that can be told without a reference.
-func hazards() []string {
-	var names []string
-	for _, info := range mistake.All() {
-		if info.Hazard {
-			names = append(names, info.Name)
-		}
-	}
-	return names
-}
-
-// test audits the draft for the learned mistakes.
-func (s *Store) test(ctx context.Context, d *draft, request RetrieveRequest, learned []string, notes *verb.Notes) error {
-	audit, err := s.attempts.Audit(ctx, evaluate.AuditRequest{
-		DatabasePath: request.DatabasePath, TaskID: request.TaskID, SQL: request.SQL,
-		Parameters: request.Parameters, Writes: d.writes && *cmp.Or(request.Writes, new(true)),
-		Mistakes: learned, Limit: new(maxRetrieved), Effort: new(evaluate.ReviewEffort),
-	})
-	if codeOf(err) == verb.InvalidInput {
-		// A draft is unfinished by nature, and its shape still finds lessons.
-		refusal := verb.AsError(err)
-		notes.Warn("draft_not_tested", "%s", strings.TrimSpace(refusal.Message+". "+refusal.Hint))
-		d.tested = false
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	notes.Warnings = append(notes.Warnings, audit.Warnings...)
-	if audit.CutShort {
-		notes.Warn("cut_short", "testing ran out of its budget, so more lessons may apply than say so")
-	}
-	d.findings = map[string]evaluate.Finding{}
-	for _, finding := range slices.Backward(audit.Findings) { // The most pressing of a mistake is kept.
-		if finding.Witness == nil {
+func (r *retrieval) add(ctx context.Context, tx *sql.Tx, found []lesson) error {
+	for _, l := range found {
+		r.found = append(r.found, l.LessonID)
+		if l.Suspended || slices.ContainsFunc(r.acting, func(a evaluate.Lesson) bool { return a.ID == l.LessonID }) {
 			continue
 		}
-		d.findings[finding.Mistake] = finding
-		if !slices.Contains(d.mistakes, finding.Mistake) {
-			d.mistakes = append(d.mistakes, finding.Mistake)
+		contents, err := l.contents(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(contents, func(c content) bool { return c.hazard != "" }); i >= 0 {
+			r.acting = append(slices.Clip(r.acting), l.actingElsewhere(contents[i]))
 		}
 	}
 	return nil
 }
 
-// rank returns the sequence numbers of the best hits, which arrive in order of match,
-// confirmations and age.
-func (d *draft) rank(hits []index.Hit, limit int) []int64 {
-	type ranked struct {
-		index.Hit
-		// leads is 1 if the lesson applies or, with no database to test on, has the draft's shape.
-		leads int
-		// turn puts the second lesson on one of the draft's mistakes after the first on every other,
-		// so that one well-known mistake cannot crowd the rest out.
-		turn int
-	}
-	all, earlier := make([]ranked, len(hits)), map[string]int{}
-	for i, hit := range hits {
-		all[i] = ranked{Hit: hit, turn: len(hits)}
-		if slices.Contains(d.mistakes, hit.Mistake) {
-			all[i].turn = earlier[hit.Mistake]
-			earlier[hit.Mistake]++
-			if _, applies := d.findings[hit.Mistake]; applies || !d.tested {
-				all[i].leads = 1
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b ranked) int {
-		return cmp.Or(cmp.Compare(b.leads, a.leads), cmp.Compare(b.Match, a.Match), cmp.Compare(a.turn, b.turn))
-	})
-	sequences := make([]int64, min(limit, len(all)))
-	for i := range sequences {
-		sequences[i] = all[i].Sequence
-	}
-	return sequences
+func (r *retrieval) sharesTag(tags []string) bool {
+	return len(r.query.Tags) == 0 || len(distinctTags(slices.Concat(r.query.Tags, tags))) < len(r.query.Tags)+len(distinctTags(tags))
 }
 
-// present returns a lesson as a caller sees it, with what testing it on the draft found.
-func (d *draft) present(l lesson) Lesson {
-	shown := Lesson{
-		LessonID: l.LessonID, TaskID: l.taskID, Title: l.Title, Rule: l.rule, Tags: l.tags, Mistake: l.Mistake, Confirmations: l.Confirmations,
-		Scope: scope, TreatAs: "fallible_experience_not_authority", Authority: "none", RequiresTaskRevalidation: true,
+func (r *retrieval) sharesWord(l evaluate.TeamLesson) bool {
+	if r.query.Words == "" {
+		return true
 	}
-	if d.tested {
-		finding, applies := d.findings[l.Mistake]
-		shown.Applies, shown.Question, shown.AlternativeSQL, shown.Witness = &applies, finding.Question, finding.AlternativeSQL, finding.Witness
+	own := words.All(strings.Join(append([]string{l.Title, l.Rule}, l.Tags...), "\n"))
+	return slices.ContainsFunc(words.Telling(r.query.Words), func(word string) bool { return slices.Contains(own, word) })
+}
+
+// test tries the lessons on the draft, if there is one that compiles.
+func (s *Store) test(ctx context.Context, r *retrieval, reply *RetrieveReply) error {
+	if r.SQL == "" || len(r.acting) == 0 {
+		return nil
 	}
-	return shown
+	request := evaluate.RecallRequest{SQL: r.SQL, Lessons: r.acting, Parameters: r.Parameters, Writes: *cmp.Or(r.Writes, new(true))}
+	request.DatabasePath, request.TaskID = r.db.source()
+	recalled, err := s.attempts.Recall(ctx, request)
+	if codeOf(err) == verb.InvalidInput {
+		// A draft is unfinished by nature, and its shape and tables still find lessons.
+		refusal := verb.AsError(err)
+		reply.Warn("draft_not_tested", "%s", strings.TrimSpace(refusal.Message+". "+refusal.Hint))
+		return nil
+	}
+	r.results = recalled.Results
+	reply.CorrectedSQL = recalled.CorrectedSQL
+	reply.Warnings = append(reply.Warnings, recalled.Warnings...)
+	return err
+}
+
+// ranked returns the ids to show: the lessons that apply, those that were searched for, and then those about the draft's tables.
+// It reports whether the limit hides one that applies or, with no draft, any of the database's.
+func (r *retrieval) ranked(s *schema.Schema) (ids []string, more bool) {
+	var applying, repeating []string
+	alternatives := map[string]bool{}
+	for i, result := range r.results {
+		switch {
+		case result.Outcome != evaluate.Applies:
+		case alternatives[result.AlternativeSQL]:
+			repeating = append(repeating, r.acting[i].ID)
+		default:
+			alternatives[result.AlternativeSQL] = true
+			applying = append(applying, r.acting[i].ID)
+		}
+	}
+	for _, id := range slices.Concat(applying, repeating, r.found, r.related(s)) {
+		if len(ids) < r.query.Limit && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	wanted := slices.Concat(applying, repeating)
+	if r.SQL == "" {
+		wanted = r.related(s)
+	}
+	return ids, slices.ContainsFunc(wanted, func(id string) bool { return !slices.Contains(ids, id) })
+}
+
+// related returns the lessons that share a table with the draft, or all of the database's if there is no draft.
+// A fix that could not be tried comes first, since only its words can help. Last come those whose tables are gone,
+// which may be the draft's under an earlier name.
+func (r *retrieval) related(s *schema.Schema) []string {
+	if r.query.Words != "" {
+		return nil
+	}
+	isTable := func(name string) bool { return s.Table(name) != nil }
+	names, _ := syntax.Words(r.SQL)
+	tables := slices.DeleteFunc(names, func(name string) bool { return !isTable(name) })
+	var untried, others, lost []string
+	for i, l := range r.acting[:min(len(r.acting), maxRelated)] {
+		switch {
+		case r.SQL != "" && l.Wrong != "" && !l.InTeamFile() && !slices.ContainsFunc(l.Names(), isTable):
+			lost = append(lost, l.ID)
+		case r.SQL != "" && !namesAny(l, tables):
+		case r.results != nil && r.results[i].Outcome != evaluate.DoesNotApply && l.Assumption == nil:
+			untried = append(untried, l.ID)
+		default:
+			others = append(others, l.ID)
+		}
+	}
+	return slices.Concat(untried, others, lost, r.suspended)
+}
+
+func namesAny(l evaluate.Lesson, tables []string) bool {
+	return slices.ContainsFunc(l.Names(), func(name string) bool { return slices.Contains(tables, name) })
+}
+
+// lessonsOf returns the lessons with some ids, in that order, from the store or from the team's file.
+func (s *Store) lessonsOf(ctx context.Context, team evaluate.TeamFile, ids []string) ([]Lesson, error) {
+	shown := []Lesson{}
+	for _, l := range team.Lessons {
+		if slices.Contains(ids, l.ID) {
+			entry := Lesson{
+				LessonID: l.ID, Title: l.Title, Rule: l.Rule, Tags: distinctTags(l.Tags),
+				Assumption: l.Assumption, BackedBy: ByChoice, Scope: scope,
+			}
+			entry.MarkFallible()
+			shown = append(shown, entry)
+		}
+	}
+	if len(shown) < len(ids) {
+		var stored []lesson
+		err := s.file.Read(ctx, func(tx *sql.Tx) (err error) {
+			stored, err = lessonsWithIDs(ctx, tx, ids)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		more, err := s.present(ctx, stored)
+		if err != nil {
+			return nil, err
+		}
+		shown = append(shown, more...)
+	}
+	slices.SortFunc(shown, func(a, b Lesson) int { return slices.Index(ids, a.LessonID) - slices.Index(ids, b.LessonID) })
+	return shown, nil
+}
+
+// report adds what testing a lesson showed. It does not apply only if each of its fixes was tried and does not.
+func (r *retrieval) report(l *Lesson) {
+	if r.results == nil {
+		return
+	}
+	tried := false
+	for i, result := range r.results {
+		switch {
+		case r.acting[i].ID != l.LessonID:
+		case result.Outcome == evaluate.Applies:
+			l.Applies = new(true)
+			l.Untested = ""
+			l.Edit = result.Edit
+			l.Question = result.Question
+			l.AlternativeSQL = result.AlternativeSQL
+			l.DiffersToday = result.DiffersToday
+			l.ConflictsWith = evaluate.LessonIDs(r.acting, result.ConflictsWith)
+			l.Witness = result.Witness
+			return
+		case result.Outcome == evaluate.DoesNotApply:
+			tried = true
+		default:
+			l.Untested = result.Reason
+		}
+	}
+	switch {
+	case l.Untested != "":
+	case tried:
+		l.Applies = new(false)
+	case l.Suspended:
+		l.Untested = "it is suspended until it is activated again"
+	default:
+		l.Untested = "it belongs to another database"
+	}
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"slices"
 	"time"
 
-	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
@@ -18,6 +16,8 @@ const (
 	eventEvidenceAdded = "evidence_added"
 	eventActivated     = "activated"
 	eventConfirmed     = "confirmed"
+	eventOpposed       = "opposed"
+	eventFollowed      = "followed"
 	eventRetired       = "retired"
 )
 
@@ -32,18 +32,14 @@ func (l lesson) note(ctx context.Context, tx *sql.Tx, event Event) error {
 	return err
 }
 
-// attach stores evidence and notes it as an event of the given kind, unless the lesson already has it.
-func (l lesson) attach(ctx context.Context, tx *sql.Tx, e Evidence, kind string) error {
+// attach stores evidence that waits for the gate, and reports whether the lesson lacked it.
+func (l lesson) attach(ctx context.Context, tx *sql.Tx, e Evidence) (bool, error) {
 	e.HoldoutAttemptID, e.HoldoutDiscriminates = "", nil
-	added, err := changesEvidence(ctx, tx, `INSERT INTO evidence (lesson, failing_attempt_id, passing_attempt_id, body, task_id, confirmed)
+	return changesEvidence(ctx, tx, `INSERT INTO evidence (lesson, failing_attempt_id, passing_attempt_id, body, task_id, confirmed)
 		VALUES (?1, ?2, ?3, ?4, ?5, FALSE) ON CONFLICT DO NOTHING`, l, e)
-	if err != nil || !added {
-		return err
-	}
-	return l.note(ctx, tx, Event{Kind: kind, TaskID: e.TaskID})
 }
 
-// confirm records that attached evidence has passed the gate, which makes the lesson active.
+// confirm records that attached evidence has passed the gate, which makes the lesson active, but no new fix act.
 // The lesson must have been read in this transaction, and not be retired.
 func (l *lesson) confirm(ctx context.Context, tx *sql.Tx, e Evidence) error {
 	var taskCounted bool
@@ -57,39 +53,49 @@ func (l *lesson) confirm(ctx context.Context, tx *sql.Tx, e Evidence) error {
 	if err != nil || !changed {
 		return err
 	}
-	event := Event{Kind: eventConfirmed, TaskID: e.TaskID}
-	err = l.change(ctx, tx, func() {
-		// The mistake comes from the first evidence that passes the gate and names one.
-		if l.Status == Proposed {
-			l.Status, l.Mistake, event.Kind = Active, "", eventActivated
-		}
-		l.Mistake = cmp.Or(l.Mistake, e.Mistake)
-		if !taskCounted {
-			l.Confirmations++
-		}
+	// The mistake comes from the first evidence that passes the gate and names one.
+	mistake := e.Mistake
+	if l.Status == Active {
+		mistake = cmp.Or(l.Mistake, e.Mistake)
+	}
+	if err := l.change(ctx, tx, func() { l.Mistake = mistake }); err != nil || taskCounted {
+		return err
+	}
+	return l.countConfirmation(ctx, tx, e.TaskID)
+}
+
+// countConfirmation makes the lesson active, or adds to the standing of one that is.
+func (l *lesson) countConfirmation(ctx context.Context, tx *sql.Tx, taskID string) error {
+	event := Event{Kind: eventConfirmed, TaskID: taskID}
+	if l.Status == Proposed {
+		event.Kind = eventActivated
+	}
+	err := l.change(ctx, tx, func() {
+		l.Status = Active
+		l.Confirmations++
 	})
-	if err != nil || taskCounted {
+	if err != nil {
 		return err
 	}
 	return l.note(ctx, tx, event)
 }
 
-// warnIfCopied warns if the corrected SQL of all the lesson's evidence, or of all that has passed
-// the gate, is the reference itself. That passes whatever the reference says.
-func (l lesson) warnIfCopied(ctx context.Context, tx *sql.Tx, onlyConfirmed bool, notes *verb.Notes) error {
-	const newest = 50
-	type texts struct{ reference, passing string }
-	evidence, err := state.Select(ctx, tx, func(t *texts) []any { return []any{&t.reference, &t.passing} },
-		`SELECT body ->> 'reference_sql', body ->> 'passing_sql' FROM evidence WHERE lesson = ? AND confirmed >= ? ORDER BY sequence DESC LIMIT ?`,
-		l.sequence, onlyConfirmed, newest)
-	independent := func(t texts) bool {
-		return syntax.Normal(syntax.Paired(t.reference, t.passing)) != syntax.Normal(syntax.Paired(t.reference, t.reference))
+// backing says whether a statement other than the reference has passed.
+func (e Evidence) backing() Backing {
+	passing := syntax.Paired(e.ReferenceSQL, e.PassingSQL)
+	reference := syntax.Paired(e.ReferenceSQL, e.ReferenceSQL)
+	if syntax.Normal(passing) == syntax.Normal(reference) {
+		return ByChoice
 	}
-	if err == nil && !slices.ContainsFunc(evidence, independent) {
+	return ByAttempts
+}
+
+// warnIfCopied warns where attempts were offered as evidence, and show no more than a choice does.
+func (e Evidence) warnIfCopied(backing Backing, notes *verb.Notes) {
+	if backing == ByChoice && !e.Given {
 		notes.Warn("pass_is_reference", "the lesson's only pass is the reference's own text, which cannot fail; "+
 			"a fix of the failing SQL that passes would show that the rule mends it")
 	}
-	return err
 }
 
 // changesEvidence runs a statement over the key, body and task of e, and reports whether it changed a row.
@@ -98,10 +104,5 @@ func changesEvidence(ctx context.Context, tx *sql.Tx, statement string, l lesson
 	if err != nil {
 		return false, err
 	}
-	result, err := tx.ExecContext(ctx, statement, l.sequence, e.FailingAttemptID, e.PassingAttemptID, string(body), e.TaskID)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
+	return changesRows(ctx, tx, statement, l.sequence, e.FailingAttemptID, e.PassingAttemptID, string(body), e.TaskID)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/counterfactual-agent/cf/variants"
 )
 
-// A lesson learned on one query is found by the shape of another.
+// A correction that is taught on one query is made in another.
 func Example() {
 	ctx := context.Background()
 	folder := must(os.MkdirTemp("", "example"))
@@ -21,7 +21,7 @@ func Example() {
 	shop, root := filepath.Join(folder, "shop.db"), filepath.Join(folder, "state")
 	db := must(sql.Open("sqlite", shop))
 	defer db.Close()
-	must(db.Exec(`CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT); INSERT INTO orders VALUES (1, 'c-1')`))
+	must(db.Exec(`CREATE TABLE orders (id INTEGER PRIMARY KEY, day DATE, amount REAL, status TEXT NOT NULL)`))
 
 	tasks := snapshot.New(snapshot.Config{StateRoot: root})
 	defer tasks.Close()
@@ -32,21 +32,18 @@ func Example() {
 	lessons := memory.New(root, tasks, attempts)
 	defer lessons.Close()
 
-	const right, wrong = "SELECT count(*) FROM orders", "SELECT count(customer) FROM orders"
-	task := must(tasks.Register(ctx, snapshot.RegisterRequest{Name: "orders", Question: "How many orders?", DatabasePath: shop, ReferenceSQL: right}))
-	failing := must(attempts.Run(ctx, evaluate.RunRequest{TaskID: task.TaskID, CandidateSQL: wrong}))
-	passing := must(attempts.Run(ctx, evaluate.RunRequest{TaskID: task.TaskID, CandidateSQL: right}))
 	proposed := must(lessons.Propose(ctx, memory.ProposeRequest{
-		TaskID: task.TaskID, FailingAttemptID: failing.AttemptID, PassingAttemptID: passing.AttemptID,
-		Title: "Count rows with a star", Rule: "To count rows, use count(*): count(column) skips NULLs.",
+		Title: "Cancelled orders never count", Rule: "Leave them out unless the question is about them.", DatabasePath: shop,
+		FailingSQL: "SELECT sum(amount) FROM orders",
+		PassingSQL: "SELECT sum(amount) FROM orders WHERE status <> 'cancelled'",
 	}))
-	must(attempts.Run(ctx, evaluate.RunRequest{TaskID: task.TaskID, CandidateSQL: right, Partition: variants.Holdout}))
 	must(lessons.Activate(ctx, memory.LessonRequest{LessonID: proposed.LessonID}))
 
-	for _, l := range must(lessons.Retrieve(ctx, memory.RetrieveRequest{SQL: "SELECT room, count(doctor) FROM visits GROUP BY room"})).Lessons {
-		fmt.Println(l.Mistake+":", l.Title)
+	const draft = "SELECT day, count(*) FROM orders GROUP BY day"
+	for _, l := range must(lessons.Retrieve(ctx, memory.RetrieveRequest{DatabasePath: shop, SQL: draft})).Lessons {
+		fmt.Println(l.AlternativeSQL)
 	}
-	// Output: count_nullable: Count rows with a star
+	// Output: SELECT day, count(*) FROM orders WHERE status <> 'cancelled' GROUP BY day
 }
 
 func must[T any](value T, err error) T {

@@ -28,8 +28,19 @@ func markdownSection(r Record) ([]byte, error) {
 	var p page
 	p.block("## %s", markdown.Line(r.Title))
 	p.block("%s", markdown.Quote(r.Rule))
-	p.block("- Lesson: `%s`\n- Status: %s\n- Confirmations: %d\n- Mistake: %s\n- Tags: %s", r.LessonID, r.Status, r.Confirmations,
+	p.block("- Lesson: `%s`\n- Status: %s\n- Backed by: %s\n- Confirmations: %d\n- Mistake: %s\n- Tags: %s",
+		r.LessonID, r.Status, r.BackedBy, r.Confirmations,
 		markdown.Line(cmp.Or(r.Mistake, "not named")), markdown.Line(cmp.Or(strings.Join(r.Tags, ", "), "none")))
+	for _, c := range r.Holds {
+		if c.Assumption == nil {
+			continue
+		}
+		assumption, err := verb.Marshal(c.Assumption)
+		if err != nil {
+			return nil, err
+		}
+		p.block("### Assumption on %s\n\n%s", markdown.Line(c.DatabasePath), markdown.Code("json", string(assumption)))
+	}
 	for _, e := range r.Evidence {
 		if err := p.evidence(e); err != nil {
 			return nil, err
@@ -55,7 +66,7 @@ func (p *page) evidence(e Evidence) error {
 		p.block("%s", markdown.Line(e.Diagnosis))
 	}
 	passed := "Passed"
-	if e.Proved {
+	if e.Proved && !e.Given {
 		passed = "Proved equivalent to the reference"
 	}
 	p.block("%s:\n\n%s", passed, markdown.Code("sql", e.PassingSQL))

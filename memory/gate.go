@@ -16,6 +16,10 @@ const maxFailedCases = 5
 type chain struct {
 	task             snapshot.Task
 	failing, passing evaluate.Attempt
+	// registered is set if the task was made by the call at hand, which must remove it if it is refused.
+	registered bool
+	// superseded counts the earlier evidence for the same pair, which no longer passes the gate.
+	superseded int
 }
 
 // practiceGate checks that a practice attempt failed, that a later one of different SQL passed,
@@ -46,7 +50,9 @@ func (s *Store) practiceGate(ctx context.Context, taskID, failingID, passingID s
 	return c, err
 }
 
-func (s *Store) practiceAttempt(ctx context.Context, task snapshot.Task, argument, id string, want evaluate.Status) (evaluate.Attempt, error) {
+func (s *Store) practiceAttempt(
+	ctx context.Context, task snapshot.Task, argument, id string, want evaluate.Status,
+) (evaluate.Attempt, error) {
 	attempt, err := s.attempts.Attempt(ctx, id)
 	switch {
 	case codeOf(err) == verb.NotFound:
@@ -59,7 +65,7 @@ func (s *Store) practiceAttempt(ctx context.Context, task snapshot.Task, argumen
 			WithHint("Give practice attempts; the holdout is checked when the lesson is activated.")
 	case attempt.Status == evaluate.Inconclusive:
 		err = verb.Errorf(invalidEvidence, "%s has status inconclusive, not %s", argument, want).
-			WithHint("It shows nothing either way." + cause(attempt))
+			WithHint("It shows nothing either way." + cause(attempt.RunReply))
 	case attempt.Status != want:
 		err = verb.Errorf(invalidEvidence, "%s has status %s, not %s", argument, attempt.Status, want)
 	}
@@ -67,7 +73,7 @@ func (s *Store) practiceAttempt(ctx context.Context, task snapshot.Task, argumen
 }
 
 // cause says why an attempt is inconclusive, as a further sentence.
-func cause(attempt evaluate.Attempt) string {
+func cause(attempt evaluate.RunReply) string {
 	for _, check := range attempt.Checks {
 		if check.Status == evaluate.Unfinished {
 			return fmt.Sprintf(" Its reason is %s: %s", check.Reason, check.Message)
@@ -88,9 +94,10 @@ func (s *Store) holdoutGate(ctx context.Context, c chain, e *Evidence) error {
 			WithHint("Evaluate the SQL of " + c.passing.AttemptID + " with partition holdout, then activate the lesson.")
 	case latest.Status == evaluate.Inconclusive:
 		return verb.Errorf(holdoutRequired, "the latest holdout attempt of the corrected SQL, %s, has status inconclusive", latest.AttemptID).
-			WithHint("It tested too little to count." + cause(latest))
+			WithHint("It tested too little to count." + cause(latest.RunReply))
 	case latest.Status != evaluate.Pass:
-		return verb.Errorf(holdoutRequired, "the latest holdout attempt of the corrected SQL, %s, has status %s", latest.AttemptID, latest.Status).
+		return verb.Errorf(holdoutRequired,
+			"the latest holdout attempt of the corrected SQL, %s, has status %s", latest.AttemptID, latest.Status).
 			WithHint("Do not tune the query to the holdout: register a new task with fresh cases.")
 	}
 	if e.HoldoutDiscriminates == nil {

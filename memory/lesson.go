@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/memory/internal/index"
 	"github.com/counterfactual-agent/cf/memory/internal/words"
 	"github.com/counterfactual-agent/cf/snapshot/kit/state"
@@ -30,7 +31,7 @@ func (l lesson) fingerprint() []byte {
 
 func (l lesson) entry() index.Entry {
 	return index.Entry{
-		Sequence: l.sequence, Active: l.Status == Active, Confirmations: l.Confirmations,
+		Sequence: l.sequence, Active: l.Status == Active, Confirmations: max(0, l.Confirmations-l.ReferencesAgainst),
 		Title: l.Title, Rule: l.rule, Tags: l.tags, Mistake: l.Mistake,
 	}
 }
@@ -38,10 +39,13 @@ func (l lesson) entry() index.Entry {
 // selectLessons returns the lessons that the SQL after "FROM lessons" picks.
 func selectLessons(ctx context.Context, tx *sql.Tx, clauses string, args ...any) ([]lesson, error) {
 	fields := func(l *lesson) []any {
-		return []any{&l.sequence, &l.LessonID, &l.taskID, &l.Title, &l.rule, state.JSON(&l.tags), &l.Mistake, &l.Status, &l.Confirmations}
+		return []any{
+			&l.sequence, &l.LessonID, &l.taskID, &l.Title, &l.rule, state.JSON(&l.tags), &l.Mistake,
+			&l.Status, &l.Confirmations, &l.ReferencesAgainst, &l.Suspended,
+		}
 	}
-	return state.Select(ctx, tx, fields,
-		`SELECT sequence, lessons.id, task_id, title, rule, tags, mistake, status, confirmations FROM lessons `+clauses, args...)
+	return state.Select(ctx, tx, fields, `SELECT sequence, lessons.id, task_id, title, rule, tags, mistake,
+		status, confirmations, objections, `+isSuspended+` FROM lessons `+clauses, args...)
 }
 
 // lessonsAt returns the lessons with the given sequence numbers, in that order.
@@ -60,6 +64,10 @@ func lessonByID(ctx context.Context, tx *sql.Tx, id string) (lesson, error) {
 	found, err := selectLessons(ctx, tx, `WHERE id = ?`, id)
 	if err != nil {
 		return lesson{}, err
+	}
+	if len(found) == 0 && (evaluate.Lesson{ID: id}).InTeamFile() {
+		return lesson{}, verb.Errorf(verb.NotFound, "lesson_id %.200q names a line of a file, not a stored lesson", id).
+			WithHint("Edit or remove the entry there.")
 	}
 	if len(found) == 0 {
 		return lesson{}, verb.Errorf(verb.NotFound, "lesson_id %.64q names no lesson", id).
@@ -93,8 +101,8 @@ func (l *lesson) change(ctx context.Context, tx *sql.Tx, edit func()) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, `UPDATE lessons SET tags = ?, mistake = ?, status = ?, confirmations = ? WHERE sequence = ?`,
-		string(tags), l.Mistake, l.Status, l.Confirmations, l.sequence)
+	_, err = tx.ExecContext(ctx, `UPDATE lessons SET tags = ?, mistake = ?, status = ?, confirmations = ?, objections = ? WHERE sequence = ?`,
+		string(tags), l.Mistake, l.Status, l.Confirmations, l.ReferencesAgainst, l.sequence)
 	if err != nil {
 		return err
 	}
@@ -107,4 +115,13 @@ func outlines(lessons []lesson) []Outline {
 		brief[i] = l.Outline
 	}
 	return brief
+}
+
+// lessonsWithIDs returns those of the lessons that are stored, in no order.
+func lessonsWithIDs(ctx context.Context, tx *sql.Tx, ids []string) ([]lesson, error) {
+	list, err := verb.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	return selectLessons(ctx, tx, `WHERE id IN (SELECT value FROM json_each(?))`, string(list))
 }

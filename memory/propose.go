@@ -4,131 +4,194 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/memory/internal/index"
 	"github.com/counterfactual-agent/cf/memory/internal/rowtext"
-	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/kit/state"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
 const (
-	maxSimilar = 5
+	maxSimilar        = 5
+	maxNamedConflicts = 3
 	// rowScanTime bounds the search for row values, which would otherwise grow with the database.
 	rowScanTime = 500 * time.Millisecond
 )
 
-// Propose stores a lesson that a failing and a later passing practice attempt back. It is not
-// retrieved until it is activated. The same title and rule again add evidence and tags to the
-// first lesson, whatever its status.
-func (s *Store) Propose(ctx context.Context, request ProposeRequest) (ProposeReply, error) {
-	draft, err := request.lesson()
-	if err != nil {
-		return ProposeReply{}, err
-	}
-	c, err := s.practiceGate(ctx, request.TaskID, request.FailingAttemptID, request.PassingAttemptID)
-	if err != nil {
-		return ProposeReply{}, err
-	}
-	evidence := c.evidence()
-	draft.taskID, draft.Mistake = c.task.ID, evidence.Mistake
-	reply := ProposeReply{TaskID: c.task.ID, Scope: scope, Mistake: evidence.Mistake}
-	s.warnOfRowValues(ctx, c.task, draft, &reply.Notes)
+// proposal is a lesson on its way through the first half of the gate.
+type proposal struct {
+	lesson  lesson
+	db      database
+	content content
+	// chain and evidence are empty for an assumption.
+	chain    chain
+	evidence Evidence
+}
 
-	known, err := s.survey(ctx, draft, &reply)
+// Propose stores a lesson that has passed the first half of the gate. It acts on nothing until it is
+// activated. The same title and rule again add to the first lesson, whatever its status, but a fix
+// or an assumption that it lacked needs an activation of its own.
+func (s *Store) Propose(ctx context.Context, request ProposeRequest) (ProposeReply, error) {
+	p, err := s.admit(ctx, request)
 	if err != nil {
 		return ProposeReply{}, err
+	}
+	reply, err := s.propose(ctx, p)
+	if err == nil || !p.chain.registered {
+		return reply, err
+	}
+	if removal := s.unregister(ctx, p.chain.task.ID); removal != nil || !errors.Is(err, errOvertaken) {
+		return ProposeReply{}, errors.Join(err, removal)
+	}
+	return s.Propose(ctx, request)
+}
+
+// errOvertaken says that another call stored the same pair meanwhile. A second try finds its attempts.
+var errOvertaken = errors.New("the same lesson was proposed at the same time")
+
+func (s *Store) propose(ctx context.Context, p proposal) (ProposeReply, error) {
+	reply := ProposeReply{TaskID: p.evidence.TaskID, Scope: scope, Mistake: p.evidence.Mistake}
+	s.warnOfRowValues(ctx, p, &reply.Notes)
+	if p.content.assumption == nil && !p.evidence.Given {
+		// The statements of a pair show one correction, but a task's reference is meant to be right in every way.
+		if err := s.weighReference(ctx, p.db, &reply.Notes); err != nil {
+			return ProposeReply{}, err
+		}
+	}
+	known, err := s.survey(ctx, &p.lesson, &reply)
+	if err != nil {
+		return ProposeReply{}, err
+	}
+	derived, err := s.derive(ctx, p.db, p.lesson.acting(p.content), &reply.Notes)
+	if err != nil {
+		return ProposeReply{}, err
+	}
+	p.content.hazard = derived.Hazard
+	reply.ConflictsWith = derived.conflicts
+	if p.content.assumption == nil {
+		reply.Fix = &derived.Fix
 	}
 	// Nobody would think of activating an active lesson, so its new evidence goes through the whole gate now.
-	if known == Active {
-		if err := s.holdoutGate(ctx, c, &evidence); err != nil && codeOf(err) != holdoutRequired {
+	if known == Active && p.content.assumption == nil {
+		if err := s.holdoutGate(ctx, p.chain, &p.evidence); err != nil && codeOf(err) != holdoutRequired {
 			return ProposeReply{}, err
 		}
 	}
 	var stored lesson
+	var acts bool
 	err = s.file.Write(ctx, func(tx *sql.Tx) (err error) {
-		if stored, err = record(ctx, tx, draft, evidence, &reply.Notes); err != nil {
+		if err := p.refuseIfOvertaken(ctx, tx); err != nil {
 			return err
 		}
-		return stored.warnIfCopied(ctx, tx, false, &reply.Notes)
+		if stored, err = p.record(ctx, tx, &reply.Notes); err != nil {
+			return err
+		}
+		if acts, err = stored.actsBy(ctx, tx, p.content); err != nil {
+			return err
+		}
+		reply.BackedBy, err = stored.backing(ctx, tx, false)
+		return err
 	})
 	if err != nil {
 		return ProposeReply{}, err
 	}
-	reply.LessonID, reply.Status = stored.LessonID, stored.Status
-	reply.Similar = slices.DeleteFunc(reply.Similar, func(o Outline) bool { return o.LessonID == stored.LessonID })
-	switch {
-	case stored.Status == Proposed:
-		reply.Next = "Evaluate the corrected SQL with partition holdout, if you have not yet, then activate the lesson."
-	case stored.Status == Active && evidence.HoldoutAttemptID == "":
-		reply.Next = "For this task to count as a confirmation, evaluate the corrected SQL with partition holdout, then activate the lesson again."
+	if p.content.assumption == nil {
+		p.evidence.warnIfCopied(reply.BackedBy, &reply.Notes)
 	}
+	reply.LessonID, reply.Status = stored.LessonID, stored.Status
+	reply.Next = p.next(stored.Status, acts, reply.Fix)
 	return reply, nil
 }
 
-// lesson checks the request and returns the lesson that it would create.
-func (r ProposeRequest) lesson() (l lesson, err error) {
-	l.LessonID, l.Status = state.NewID("lesson"), Proposed
-	if l.Title, err = storableText("title", r.Title, maxTitle); err != nil {
-		return l, err
+// next says what is left to do, given whether the lesson already acts as the proposal would have it.
+func (p proposal) next(status Status, acts bool, fix *evaluate.Fix) string {
+	switch {
+	case status == Retired:
+		return ""
+	case status == Proposed && p.content.assumption == nil && !p.evidence.Given:
+		return "Evaluate the corrected SQL with partition holdout, if you have not yet, then activate the lesson."
+	case status == Active && p.content.assumption == nil && !p.passedHoldout():
+		return "For this task to count as a confirmation, evaluate the corrected SQL with partition holdout, then activate the lesson again."
+	case acts:
+		return ""
+	case p.content.assumption != nil:
+		return "Activate the lesson if the data's owner has said that the rule always holds."
+	case len(fix.Edits) == 0:
+		return "Once activated, this would correct only its own failing statement. Propose a plainer pair instead, if there is one."
 	}
-	l.Title = oneLine(l.Title)
-	if l.rule, err = storableText("rule", r.Rule, maxRule); err != nil {
-		return l, err
+	return "Check that fix says what the rule says, then activate the lesson. Until then this fix acts on no draft."
+}
+
+func (p proposal) passedHoldout() bool { return p.evidence.HoldoutAttemptID != "" }
+
+// derivation is what a lesson does on its database, and the ids of the other lessons that it conflicts with.
+type derivation struct {
+	evaluate.DeriveReply
+	conflicts []string
+}
+
+// derive also warns of each conflict.
+func (s *Store) derive(ctx context.Context, db database, l evaluate.Lesson, notes *verb.Notes) (derivation, error) {
+	others, _, err := s.gatherAll(ctx, db, new(verb.Notes))
+	if err != nil {
+		return derivation{}, err
 	}
-	if l.tags, err = cleanTags(r.Tags); err != nil {
-		return l, err
+	request := evaluate.DeriveRequest{Lesson: l, Others: others}
+	request.DatabasePath, request.TaskID = db.source()
+	reply, err := s.attempts.Derive(ctx, request)
+	if err != nil {
+		return derivation{}, err
 	}
-	for _, tag := range l.tags {
-		if err := refuseCredential("an entry of tags", tag); err != nil {
-			return l, err
+	conflicts := append([]string{}, evaluate.LessonIDs(others, reply.ConflictsWith)...)
+	for _, id := range conflicts[:min(len(conflicts), maxNamedConflicts)] {
+		if id == l.ID {
+			notes.Warn("conflicting_lesson", "this lesson already holds a fix that conflicts with this one; "+
+				"check that the two statements are the right way round")
+			continue
 		}
+		other := others[slices.IndexFunc(others, func(o evaluate.Lesson) bool { return o.ID == id })]
+		notes.Warn("conflicting_lesson", "%s (%q) undoes this fix, or edits its place in another way; ask which holds, and retire the other",
+			id, other.Title)
 	}
-	for _, argument := range [][2]string{
-		{"task_id", r.TaskID}, {"failing_attempt_id", r.FailingAttemptID}, {"passing_attempt_id", r.PassingAttemptID},
-		{"title", l.Title}, {"rule", l.rule},
-	} {
-		if strings.TrimSpace(argument[1]) == "" {
-			return l, verb.Errorf(verb.InvalidInput, "%s is required and may not be blank", argument[0])
-		}
-	}
-	return l, nil
+	return derivation{DeriveReply: reply, conflicts: conflicts}, nil
 }
 
 // warnOfRowValues names the column, never the value. The check is advice: if it cannot
 // finish, the proposal stands.
-func (s *Store) warnOfRowValues(ctx context.Context, task snapshot.Task, l lesson, notes *verb.Notes) {
-	text := strings.Join(append([]string{l.Title, l.rule}, l.tags...), "\n")
+func (s *Store) warnOfRowValues(ctx context.Context, p proposal, notes *verb.Notes) {
+	text := strings.Join(append([]string{p.lesson.Title, p.lesson.rule}, p.lesson.tags...), "\n")
 	var column string
-	db, release, err := s.tasks.Open(ctx, task)
+	db, release, err := s.open(ctx, p.db)
 	if err == nil {
 		defer release()
 		ctx, cancel := context.WithTimeout(ctx, rowScanTime)
 		defer cancel()
-		column, err = rowtext.Find(ctx, db, task.ReferenceSQL, text)
+		column, err = rowtext.Find(ctx, db, p.db.task.ReferenceSQL, text)
 	}
 	switch {
 	case column != "":
 		notes.Warn("quotes_row_value", "the lesson repeats a value of %s, and later callers will see it; "+
 			"if that value is private, retire the lesson and propose it without", column)
 	case err != nil && rowtext.Quotes(text):
-		notes.Warn("rows_not_checked", "not all of the task's rows could be compared with the text that the lesson quotes")
+		notes.Warn("rows_not_checked", "not all of the database's rows could be compared with the text that the lesson quotes")
 	}
 }
 
-// survey fills in the similar lessons, and returns the status of the identical one, if there is one.
+// survey fills in the similar lessons. If there is an identical one, it gives the draft its id and returns its status.
 // It only reads, so that writers do not queue behind the search.
-func (s *Store) survey(ctx context.Context, draft lesson, reply *ProposeReply) (known Status, err error) {
+func (s *Store) survey(ctx context.Context, draft *lesson, reply *ProposeReply) (known Status, err error) {
 	err = s.file.Read(ctx, func(tx *sql.Tx) error {
 		same, err := selectLessons(ctx, tx, `WHERE fingerprint = ?`, draft.fingerprint())
 		if err != nil {
 			return err
 		}
 		if len(same) > 0 {
-			known, draft.sequence = same[0].Status, same[0].sequence
+			known = same[0].Status
+			draft.sequence, draft.LessonID = same[0].sequence, same[0].LessonID
 		}
 		sequences, err := index.Similar(ctx, tx, draft.entry(), maxSimilar)
 		if err != nil {
@@ -139,25 +202,38 @@ func (s *Store) survey(ctx context.Context, draft lesson, reply *ProposeReply) (
 		return err
 	})
 	if i := slices.IndexFunc(reply.Similar, func(o Outline) bool { return o.Status == Retired }); i >= 0 {
-		reply.Warn("similar_to_retired", "the similar lesson %s was retired; check that its reason does not hold for this one", reply.Similar[i].LessonID)
+		reply.Warn("similar_to_retired",
+			"the similar lesson %s was retired; check that its reason does not hold for this one", reply.Similar[i].LessonID)
 	}
 	return known, err
 }
 
-// record stores the draft with its evidence, or adds the evidence to the identical lesson.
-func record(ctx context.Context, tx *sql.Tx, draft lesson, e Evidence, notes *verb.Notes) (lesson, error) {
-	same, err := selectLessons(ctx, tx, `WHERE fingerprint = ?`, draft.fingerprint())
+// refuseIfOvertaken keeps one pair from counting as several tasks when several callers propose it at once.
+func (p proposal) refuseIfOvertaken(ctx context.Context, tx *sql.Tx) error {
+	if !p.chain.registered {
+		return nil
+	}
+	same, err := givenEvidence(ctx, tx, p.lesson, p.content)
+	if err == nil && len(same) > p.chain.superseded {
+		return errOvertaken
+	}
+	return err
+}
+
+// record stores the proposal as a new lesson, or adds it to the identical one.
+func (p proposal) record(ctx context.Context, tx *sql.Tx, notes *verb.Notes) (lesson, error) {
+	same, err := selectLessons(ctx, tx, `WHERE fingerprint = ?`, p.lesson.fingerprint())
 	if err != nil {
-		return draft, err
+		return lesson{}, err
 	}
 	if len(same) == 0 {
-		if err := draft.insert(ctx, tx); err != nil {
-			return draft, err
+		if err := p.lesson.insert(ctx, tx); err != nil {
+			return lesson{}, err
 		}
-		return draft, draft.attach(ctx, tx, e, eventProposed)
+		return p.lesson, p.addTo(ctx, tx, p.lesson, eventProposed)
 	}
 	l := same[0]
-	if err := l.attach(ctx, tx, e, eventEvidenceAdded); err != nil {
+	if err := p.addTo(ctx, tx, l, eventEvidenceAdded); err != nil {
 		return l, err
 	}
 	if l.Status == Retired {
@@ -165,7 +241,7 @@ func record(ctx context.Context, tx *sql.Tx, draft lesson, e Evidence, notes *ve
 		return l, nil
 	}
 	notes.Warn("known_lesson", "lesson %s already has this title and rule; the evidence now belongs to it", l.LessonID)
-	tags := distinctTags(slices.Concat(l.tags, draft.tags))
+	tags := distinctTags(slices.Concat(l.tags, p.lesson.tags))
 	if len(tags) > maxTags {
 		notes.Warn("tags_dropped", "a lesson keeps %d tags, so %d of the new ones were left out", maxTags, len(tags)-maxTags)
 		tags = tags[:maxTags]
@@ -173,11 +249,27 @@ func record(ctx context.Context, tx *sql.Tx, draft lesson, e Evidence, notes *ve
 	err = l.change(ctx, tx, func() {
 		l.tags = tags
 		if l.Status == Proposed {
-			l.Mistake = cmp.Or(l.Mistake, e.Mistake)
+			l.Mistake = cmp.Or(l.Mistake, p.evidence.Mistake)
 		}
 	})
-	if err == nil && e.HoldoutAttemptID != "" {
-		err = l.confirm(ctx, tx, e)
+	if err != nil || l.Status != Active || !p.passedHoldout() {
+		return l, err
 	}
+	if err := l.confirm(ctx, tx, p.evidence); err != nil {
+		return l, err
+	}
+	err = l.reinstate(ctx, tx)
 	return l, err
+}
+
+// addTo gives a lesson the proposal's content and evidence, and notes an event of the given kind if either is new.
+func (p proposal) addTo(ctx context.Context, tx *sql.Tx, l lesson, kind string) error {
+	added, err := l.hold(ctx, tx, p.content)
+	if err == nil && p.content.assumption == nil {
+		added, err = l.attach(ctx, tx, p.evidence)
+	}
+	if err != nil || !added {
+		return err
+	}
+	return l.note(ctx, tx, Event{Kind: kind, TaskID: p.evidence.TaskID})
 }

@@ -85,7 +85,7 @@ func TestRetrieveByDraft(t *testing.T) {
 
 	settled := s.register(right, snapshot.Options{Assumptions: []assume.Assumption{{Kind: "not_null", Table: "orders", Columns: []string{"customer"}}}})
 	for task, want := range map[string]bool{counting.TaskID: true, settled: false} {
-		if l := s.finds(RetrieveRequest{SQL: wrong, TaskID: task}, "Star").Lessons[0]; *l.Applies != want {
+		if l := s.finds(RetrieveRequest{SQL: wrong, TaskID: task}, "Star", "Absent").Lessons[0]; *l.Applies != want {
 			t.Errorf("applies is %v, want %v", *l.Applies, want)
 		}
 	}
@@ -101,5 +101,31 @@ func TestRetrieveByDraft(t *testing.T) {
 	both := "SELECT count(doctor) FROM visits WHERE room NOT IN (SELECT doctor FROM visits)"
 	if found := ok(s.Retrieve(s.ctx, RetrieveRequest{SQL: both, Limit: new(2)})).Lessons; len(found) != 2 || found[0].Mistake == found[1].Mistake {
 		t.Errorf("one mistake crowds out the other: %+v", found)
+	}
+}
+
+func TestSeveralLessonsCorrectOneDraft(t *testing.T) {
+	s := newSite(t)
+	s.learn(pair("Paid", allAmounts, paidAmounts))
+	s.learn(pair("Ranked", "SELECT name FROM customers", "SELECT name FROM customers WHERE tier IS NOT NULL"))
+	const draft = "SELECT c.name, max(o.amount) FROM customers c, orders o WHERE c.id = o.customer GROUP BY c.id"
+	corrected := s.applying("shop.db", draft, "Ranked", "Paid").CorrectedSQL
+	if !strings.Contains(corrected, "o.amount > 0") || !strings.Contains(corrected, "c.tier IS NOT NULL") {
+		t.Errorf("the corrected draft is %q, want both filters", corrected)
+	}
+	for _, l := range s.applying("shop.db", corrected).Lessons {
+		if l.Applies == nil {
+			t.Errorf("%s has no applies on the corrected draft, want false", l.Title)
+		}
+	}
+	for _, sql := range []string{draft, ""} {
+		if reply := s.finds(RetrieveRequest{DatabasePath: "shop.db", SQL: sql, Limit: new(1)}, "Ranked"); reply.Next == "" {
+			t.Errorf("with the draft %q the reply does not say that there are more lessons", sql)
+		}
+	}
+	for _, l := range s.finds(RetrieveRequest{DatabasePath: "shop.db", SQL: "SELECT nope FROM orders"}, "Paid").Lessons {
+		if l.Applies != nil {
+			t.Errorf("%s has applies %v on a draft that does not compile, want none", l.Title, *l.Applies)
+		}
 	}
 }

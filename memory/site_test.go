@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/snapshot"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants"
 )
@@ -37,19 +39,25 @@ type site struct {
 }
 
 func newSite(t testing.TB) *site {
-	s := &site{t: t, ctx: t.Context(), root: filepath.Join(t.TempDir(), "state"), data: t.TempDir()}
-	s.snapshots = snapshot.New(snapshot.Config{StateRoot: s.root, DataRoot: s.data})
-	s.suites = variants.New(s.root, s.snapshots)
-	s.evaluator = evaluate.New(s.root, s.snapshots, s.suites)
-	s.Store = New(s.root, s.snapshots, s.evaluator)
-	t.Cleanup(func() {
-		s.Close()
-		s.evaluator.Close()
-		s.suites.Close()
-		s.snapshots.Close()
-	})
+	s := (&site{t: t, root: filepath.Join(t.TempDir(), "state")}).at(t.TempDir())
 	s.database("shop.db", shop)
 	return s
+}
+
+// at returns another process's view of the same state root, with some data root.
+func (s *site) at(data string) *site {
+	other := &site{t: s.t, ctx: s.t.Context(), root: s.root, data: data}
+	other.snapshots = snapshot.New(snapshot.Config{StateRoot: s.root, DataRoot: data})
+	other.suites = variants.New(s.root, other.snapshots)
+	other.evaluator = evaluate.New(s.root, other.snapshots, other.suites)
+	other.Store = New(s.root, other.snapshots, other.evaluator)
+	s.t.Cleanup(func() {
+		other.Close()
+		other.evaluator.Close()
+		other.suites.Close()
+		other.snapshots.Close()
+	})
+	return other
 }
 
 // ok stops the test binary on an error, with the stack that shows where.
@@ -140,4 +148,39 @@ func (s *site) refused(err error, code, naming string) {
 
 func warned(notes verb.Notes, code string) bool {
 	return slices.ContainsFunc(notes.Warnings, func(w verb.Warning) bool { return w.Code == code })
+}
+
+const (
+	allAmounts  = "SELECT sum(amount) FROM orders"
+	paidAmounts = "SELECT sum(amount) FROM orders WHERE amount > 0"
+)
+
+var hasCustomer = &assume.Assumption{Kind: assume.NotNull, Table: "orders", Columns: []string{"customer"}}
+
+func pair(title, failing, passing string) ProposeRequest {
+	return ProposeRequest{DatabasePath: "shop.db", Title: title, Rule: title + ".", FailingSQL: failing, PassingSQL: passing}
+}
+
+func answer(title string, a *assume.Assumption) ProposeRequest {
+	return ProposeRequest{DatabasePath: "shop.db", Title: title, Rule: title + ".", Assumption: a}
+}
+
+// applying checks the titles of the lessons that apply to a draft, in order.
+func (s *site) applying(path, draft string, titles ...string) RetrieveReply {
+	s.t.Helper()
+	reply := ok(s.Retrieve(s.ctx, RetrieveRequest{DatabasePath: path, SQL: draft}))
+	var got []string
+	for _, l := range reply.Lessons {
+		if l.Applies != nil && *l.Applies {
+			got = append(got, l.Title)
+		}
+	}
+	if !slices.Equal(got, titles) {
+		s.t.Errorf("on %s, %q apply to %s; want %q", path, got, draft, titles)
+	}
+	return reply
+}
+
+func (s *site) writeTeamFile(text string) {
+	ok(0, os.WriteFile(filepath.Join(s.data, "cf-eval.yaml"), []byte(text), 0o600))
 }

@@ -9,8 +9,10 @@ import (
 var activate = cli.Verb[*memory.Store, memory.LessonRequest, memory.ActivateReply]{
 	Help: cli.Help{
 		Name:    "activate",
-		Summary: "put a lesson to use, once its fix has passed the holdout",
+		Summary: "put a lesson to use, or confirm one that references went against",
+		About:   "A lesson that was proposed with attempts at a task needs a holdout attempt of its fix first.",
 		Examples: []string{
+			"cf-memory propose < lesson.json | cf-memory activate",
 			`cf-eval run --task-id "$task" --partition holdout --candidate-sql-file fix.sql
 cf-memory activate --lesson-id "$lesson"`,
 		},
@@ -18,8 +20,11 @@ cf-memory activate --lesson-id "$lesson"`,
 	Call: (*memory.Store).Activate,
 	Text: func(p *page.Page, _ memory.LessonRequest, reply memory.ActivateReply) {
 		p.Lead(page.Good, "Activated", "%s", reply.LessonID)
-		p.Field("Confirmed", "on "+page.Count(reply.Confirmations, "task"))
-		p.Field("Holdout", holdout(reply.HoldoutAttemptID, reply.HoldoutDiscriminates))
+		p.Field("Backed by", backing(reply.BackedBy))
+		if reply.TaskID != "" {
+			p.Field("Confirmed", "on "+page.Count(reply.Confirmations, "task"))
+			p.Field("Holdout", holdout(reply.HoldoutAttemptID, reply.HoldoutDiscriminates))
+		}
 	},
 }
 

@@ -1,4 +1,4 @@
-// Command cf-memory keeps lessons that real attempts back, and finds them again.
+// Command cf-memory keeps corrections as lessons, and holds later drafts to them.
 package main
 
 import (
@@ -15,10 +15,10 @@ func main() {
 	cli.Tool[*memory.Store]{
 		Help: cli.Help{
 			Name:    "cf-memory",
-			Summary: "keep lessons that real attempts back, and find them again",
-			About: "A lesson is proposed with a failing and a passing attempt, and becomes active once the fix " +
-				"has passed the holdout. Only active lessons are retrieved.",
-			Examples: []string{propose.Examples[1], retrieve.Examples[1], export.Examples[0]},
+			Summary: "keep corrections as lessons, and hold later drafts to them",
+			About: "A lesson holds a failing and a corrected statement, or a rule that the data keeps. " +
+				"It is proposed, and acts once it is activated.",
+			Examples: []string{propose.Examples[0], retrieve.Examples[0], export.Examples[0]},
 		},
 		Open: func(config snapshot.Config) (*memory.Store, []io.Closer) {
 			tasks := snapshot.New(config)
@@ -27,6 +27,6 @@ func main() {
 			store := memory.New(config.StateRoot, tasks, attempts)
 			return store, []io.Closer{store, attempts, suites, tasks}
 		},
-		Verbs: []cli.Command[*memory.Store]{propose, activate, retrieve, retire, list, show, export},
+		Verbs: []cli.Command[*memory.Store]{propose, activate, retrieve, gather, retire, list, show, export, importLessons},
 	}.Main()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/witnesspage"
@@ -12,11 +13,11 @@ import (
 var retrieve = cli.Verb[*memory.Store, memory.RetrieveRequest, memory.RetrieveReply]{
 	Help: cli.Help{
 		Name:    "retrieve",
-		Summary: "find active lessons by tags, by words or by the shape of a draft",
-		About:   "Given a draft and a database, each lesson is tested there, and one that applies comes with a witness.",
+		Summary: "try lessons on a draft, or find them by tags or words",
+		About:   "A lesson that applies comes with the corrected draft and a witness. Those of the nearest cf-eval.yaml are tried too.",
 		Examples: []string{
+			"cf-memory retrieve --database-path shop.db --sql-file draft.sql",
 			"cf-memory retrieve --tags joins,nulls --query 'missing customer'",
-			"cf-memory retrieve --sql-file draft.sql --database-path clinic.db",
 			"cf-snapshot register < task.json | cf-memory retrieve --sql-file draft.sql -",
 		},
 	},
@@ -31,19 +32,33 @@ func retrieveText(p *page.Page, request memory.RetrieveRequest, reply memory.Ret
 	for i, lesson := range reply.Lessons {
 		p.Section("%d. %s", i+1, lesson.Title)
 		p.Line("%s", lesson.Rule)
-		p.Field("Lesson", lesson.LessonID+", confirmed on "+page.Count(lesson.Confirmations, "task"))
+		p.Field("Lesson", lesson.LessonID)
 		p.Field("Mistake", lesson.Mistake)
 		p.Field("Tags", strings.Join(lesson.Tags, ", "))
+		healthText(p, lesson.Health)
 		switch {
 		case lesson.Applies == nil:
+			p.Field("Not tried", lesson.Untested)
 		case !*lesson.Applies:
-			p.Field("Applies", "no witness was found for this draft")
+			p.Field("Applies", "no: its fix changes nothing in this draft")
 		default:
-			p.Gap()
-			p.Lead(page.Caution, "APPLIES", "%s", lesson.Question)
-			p.Code(lesson.AlternativeSQL)
-			witnesspage.Witness(p, lesson.Witness,
-				witnesspage.Query{Name: "draft", SQL: request.SQL}, witnesspage.Query{Name: "alternative", SQL: lesson.AlternativeSQL})
+			appliedText(p, request.SQL, lesson)
 		}
 	}
+	if reply.CorrectedSQL != "" {
+		p.Section("The draft with every fix")
+		p.Code(reply.CorrectedSQL)
+	}
+}
+
+func appliedText(p *page.Page, draft string, lesson memory.Lesson) {
+	p.Gap()
+	p.Lead(page.Caution, "APPLIES", "%s", cmp.Or(lesson.Edit, lesson.Question))
+	p.Code(lesson.AlternativeSQL)
+	if lesson.DiffersToday != nil && *lesson.DiffersToday {
+		p.Field("Today", "it already changes the result on the database as it is")
+	}
+	p.Field("Conflicts", strings.Join(lesson.ConflictsWith, ", "))
+	witnesspage.Witness(p, lesson.Witness,
+		witnesspage.Query{Name: "draft", SQL: draft}, witnesspage.Query{Name: "alternative", SQL: lesson.AlternativeSQL})
 }

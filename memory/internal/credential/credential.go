@@ -33,9 +33,15 @@ var forms = []form{
 	{"a JSON web token", regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.)`), always},
 	{"a webhook address", regexp.MustCompile(`hooks\.slack\.com/services/([\w/]{20,})`), always},
 	{"an authorization header", regexp.MustCompile(`(?i)\bbearer\s+([\w.~+/=-]{12,})`), random},
-	{"an authorization header", regexp.MustCompile(`(?i)\bauthorization` + assigned + `["']?(?:basic|bearer|token)\s+([\w.~+/=-]{8,})`), filled},
+	{
+		"an authorization header",
+		regexp.MustCompile(`(?i)\bauthorization` + assigned + `["']?(?:basic|bearer|token)\s+([\w.~+/=-]{8,})`), filled,
+	},
 	{"a password in an address", regexp.MustCompile(`(?i)\b[a-z][\w+.-]*://[^\s/:@]*:([^\s/@]+)@`), filled},
-	{"a password", regexp.MustCompile(`(?i)(?:` + password + `(?:` + assigned + `|\s+is\s+)|identified\s+by\s+|with\s+password\s+)` + quoted), filled},
+	{
+		"a password", regexp.MustCompile(`(?i)(?:` + password + `(?:` + assigned +
+			`|\s+is\s+)|identified\s+by\s+|with\s+password\s+)` + quoted), filled,
+	},
 	{"a password", regexp.MustCompile(`(?i)` + password + `=` + bare), func(v string) bool { return filled(v) && !column.MatchString(v) }},
 	{"a password", regexp.MustCompile(`(?i)` + password + `(?:` + assigned + `|\s+(?:is|—|-)\s+)` + bare), mixed},
 	{"a key or token", regexp.MustCompile(`(?i)` + keyName + `(?:` + assigned + `|\s+is\s+)["'“‘«]?` + bare),

@@ -2,7 +2,6 @@ package index
 
 import (
 	"database/sql"
-	"fmt"
 	"slices"
 	"testing"
 
@@ -79,14 +78,6 @@ func TestARemovedLessonIsGoneAndCanReturnChanged(t *testing.T) {
 	must(0, Add(t.Context(), tx, entries[1]))
 	if got := found(t, tx, Query{Limit: 5}); !slices.Equal(got, []int64{2, 1, 3}) {
 		t.Errorf("got %v", got)
-	}
-}
-
-func TestLearnedCountsOnlyActiveLessonsWithTheTags(t *testing.T) {
-	tx, mistakes := indexOf(t, lessons()), []string{"join_fanout", "limit_ties", "count_nullable", "count"}
-	all, tagged := must(Learned(t.Context(), tx, mistakes, nil)), must(Learned(t.Context(), tx, mistakes, []string{"null"}))
-	if got := fmt.Sprint(all, tagged); got != "[join_fanout count_nullable] [count_nullable]" {
-		t.Error(got)
 	}
 }
 

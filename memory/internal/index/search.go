@@ -165,19 +165,3 @@ func rarity(count, window int) int {
 	}
 	return commonWeight * bits.Len(uint(4096/count))
 }
-
-// Learned returns those of the mistakes that have an active lesson, with one of the tags if any are given.
-func Learned(ctx context.Context, tx *sql.Tx, mistakes, tags []string) ([]string, error) {
-	var learned []string
-	filter := anyOf(tagTerms(tags))
-	for _, name := range mistakes {
-		found, err := first(ctx, tx, quote(mistakePrefix+name).and(filter), firstInactive, 1)
-		if err != nil {
-			return nil, err
-		}
-		if len(found) > 0 {
-			learned = append(learned, name)
-		}
-	}
-	return learned, nil
-}

@@ -10,15 +10,16 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
-	"github.com/counterfactual-agent/cf/snapshot/sql/choice"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // Quotes reports whether text has anything in quotation marks.
 func Quotes(text string) bool { return len(quoted(text)) > 0 }
 
 // Find returns a column, as "table.column", that holds a value which text repeats, or "" if none
-// does. It scans until ctx ends, beginning with the tables that the query reads.
+// does. It scans until ctx ends, beginning with the tables that the query names.
 func Find(ctx context.Context, db *snapshot.Database, query, text string) (string, error) {
 	names := map[string]bool{}
 	for _, table := range db.Schema.Tables {
@@ -36,17 +37,13 @@ func Find(ctx context.Context, db *snapshot.Database, query, text string) (strin
 		return "", err
 	}
 	return sandbox.Run(ctx, db.Image, sandbox.Options{Limits: db.Limits}, func(conn *sandbox.Conn) (string, error) {
-		tables, err := readFirst(conn, db.Schema, query)
-		if err != nil {
-			return "", err
-		}
 		if err := conn.Exec(`CREATE TEMP TABLE phrases (phrase TEXT PRIMARY KEY) WITHOUT ROWID`); err != nil {
 			return "", err
 		}
-		if err := conn.Exec(`INSERT OR IGNORE INTO temp.phrases SELECT value FROM json_each(?)`, sandbox.Text(string(list))); err != nil {
+		if err := conn.Exec(`INSERT OR IGNORE INTO temp.phrases SELECT value FROM json_each(?)`, value.Text(string(list))); err != nil {
 			return "", err
 		}
-		for _, table := range tables {
+		for _, table := range namedFirst(db.Schema, query) {
 			if column, err := scan(conn, table); column != "" || err != nil {
 				return column, err
 			}
@@ -55,23 +52,20 @@ func Find(ctx context.Context, db *snapshot.Database, query, text string) (strin
 	})
 }
 
-// readFirst returns the tables that hold rows, with those that the query reads in front.
-func readFirst(conn *sandbox.Conn, s *schema.Schema, query string) ([]*schema.Table, error) {
-	statement, err := choice.CompileWith(conn, query, s, choice.Options{Writes: true})
-	if err != nil {
-		return nil, err
-	}
-	var read, rest []*schema.Table
+// namedFirst returns the tables that hold rows, with those that the query names in front.
+func namedFirst(s *schema.Schema, query string) []*schema.Table {
+	names, _ := syntax.Words(query)
+	var named, rest []*schema.Table
 	for _, table := range s.Tables {
 		switch {
 		case table.View:
-		case slices.ContainsFunc(statement.Stmt.Reads(), func(r sandbox.Read) bool { return s.Table(r.Table) == table }):
-			read = append(read, table)
+		case slices.Contains(names, schema.Fold(table.Name)):
+			named = append(named, table)
 		default:
 			rest = append(rest, table)
 		}
 	}
-	return append(read, rest...), nil
+	return append(named, rest...)
 }
 
 // scan returns the first column of the table in which it meets a phrase.
@@ -80,7 +74,8 @@ func scan(conn *sandbox.Conn, table *schema.Table) (string, error) {
 	for _, c := range table.Columns {
 		if !c.Hidden && c.Affinity != schema.Integer && c.Affinity != schema.Real {
 			// The length test keeps SQLite from loading long documents.
-			fmt.Fprintf(&cases, ` WHEN typeof(%[1]s) = 'text' AND octet_length(%[1]s) < 1000 AND trim(%[1]s) COLLATE BINARY IN temp.phrases THEN %d`,
+			fmt.Fprintf(&cases,
+				` WHEN typeof(%[1]s) = 'text' AND octet_length(%[1]s) < 1000 AND trim(%[1]s) COLLATE BINARY IN temp.phrases THEN %d`,
 				schema.Quote(c.Name), c.Index)
 		}
 	}
