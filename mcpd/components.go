@@ -2,12 +2,10 @@ package mcpd
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/memory"
 	"github.com/counterfactual-agent/cf/snapshot"
-	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants"
 )
 
@@ -20,15 +18,11 @@ type Components struct {
 	Memory   Memory
 }
 
-// Snapshot keeps tasks. It serves register_task and get_task.
+// Snapshot keeps tasks and describes databases. It serves register_task and get_task.
 type Snapshot interface {
 	Register(context.Context, snapshot.RegisterRequest) (snapshot.RegisterReply, error)
 	Show(context.Context, snapshot.TaskRequest) (snapshot.ShowReply, error)
 	List(context.Context, snapshot.ListRequest) (snapshot.ListReply, error)
-}
-
-// Browser is what a Snapshot must also be for get_task to list databases and to show their schemas.
-type Browser interface {
 	Databases(context.Context) (snapshot.DatabasesReply, error)
 	Schema(context.Context, snapshot.SchemaRequest) (snapshot.SchemaReply, error)
 }
@@ -44,29 +38,17 @@ type Evaluate interface {
 	Run(context.Context, evaluate.RunRequest) (evaluate.RunReply, error)
 	Audit(context.Context, evaluate.AuditRequest) (evaluate.AuditReply, error)
 	Show(context.Context, evaluate.ShowRequest) (evaluate.ShowReply, error)
-}
-
-// Comparer is what an Evaluate must also be for evaluate to check and to compare without a task.
-type Comparer interface {
 	Check(context.Context, evaluate.CheckRequest) (evaluate.CheckReply, error)
 	Compare(context.Context, evaluate.CompareRequest) (evaluate.CompareReply, error)
+	Migration(context.Context, evaluate.MigrationRequest) (evaluate.MigrationReply, error)
 }
 
-// offering returns a component as one of the interfaces that a replacement need not have.
-func offering[Optional any](component any, name string) (Optional, error) {
-	optional, ok := component.(Optional)
-	if !ok {
-		return optional, verb.Errorf("not_supported", "this server's replacement for %s is no %v, which this call needs", name, reflect.TypeFor[Optional]()).
-			WithHint("Register a task, and use its task_id.")
-	}
-	return optional, nil
-}
-
-// Memory keeps lessons. It serves the four lesson tools and part of get_task.
+// Memory keeps lessons. It serves the four lesson tools, the lessons of evaluate and register_task, and part of get_task.
 type Memory interface {
 	Propose(context.Context, memory.ProposeRequest) (memory.ProposeReply, error)
 	Activate(context.Context, memory.LessonRequest) (memory.ActivateReply, error)
 	Retrieve(context.Context, memory.RetrieveRequest) (memory.RetrieveReply, error)
+	Gather(context.Context, memory.GatherRequest) (memory.GatherReply, error)
 	Retire(context.Context, memory.RetireRequest) (memory.RetireReply, error)
 	List(context.Context, memory.ListRequest) (memory.ListReply, error)
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/counterfactual-agent/cf/evaluate"
+	"github.com/counterfactual-agent/cf/mcpd/internal/view"
+	"github.com/counterfactual-agent/cf/memory"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
@@ -181,11 +183,91 @@ func TestEvaluateRefusesWhatItWouldIgnore(t *testing.T) {
 	want(t, s.evaluateFile(args{"candidate_sql": allOrders, "partition": "practice", "seed": 1, "generate": true, "drafts": []string{}, "task_id": ""}), `"ok":true`)
 }
 
-func TestAReplacementNeedNotServeCallsWithoutATask(t *testing.T) {
+func TestAWrapperServesCallsWithoutATask(t *testing.T) {
 	s := newShop(t)
 	s.Snapshot, s.Evaluate = struct{ Snapshot }{s.Snapshot}, struct{ Evaluate }{s.Evaluate}
-	want(t, s.call("get_task", args{}), `"ok":true`, "databases_unavailable")
-	want(t, s.call("get_task", args{"database_path": "shop.db"}), "not_supported", "mcpd.Browser")
-	want(t, s.evaluateFile(args{"drafts": []string{allOrders, allOrders}}), "not_supported", "mcpd.Comparer")
+	want(t, s.call("get_task", args{}), `"ok":true`, "shop.db")
+	want(t, s.call("get_task", args{"database_path": "shop.db"}), `"ok":true`, "orders")
+	want(t, s.evaluateFile(args{"drafts": []string{allOrders, allOrders}}), `"ok":true`, `"groups"`)
 	want(t, s.evaluateFile(args{"candidate_sql": knownOrders}), "count_nullable")
+}
+
+func (s *shop) teach(lesson args) string {
+	s.t.Helper()
+	lesson["database_path"] = "shop.db"
+	id := decoded[memory.ProposeReply](s.call("propose_lesson", lesson)).LessonID
+	want(s.t, s.call("activate_lesson", args{"lesson_id": id}), `"status":"active"`)
+	return id
+}
+
+func TestEveryCallWithoutATaskCarriesTheLessonsThatApply(t *testing.T) {
+	s := newShop(t)
+	id := s.teach(args{"title": "Star", "rule": strings.Repeat("Count every row. ", 200), "failing_sql": knownOrders, "passing_sql": allOrders})
+	lesson := `"lesson_id":"` + id + `","title":"Star"`
+	audit := s.evaluateFile(args{"candidate_sql": knownOrders, "limit": 1})
+	want(t, audit, `"lessons":[{`+lesson, `"lesson":"Star"`, `"draft_result":[[0]]`, "the end of long rules")
+	if len(audit) > 3000 || strings.Count(audit, `"witness":`) != 1 {
+		t.Errorf("the audit has %d bytes, want at most 3000 and one witness: %s", len(audit), audit)
+	}
+	want(t, s.evaluateFile(args{"candidate_sql": allOrders}), `"lessons":[]`)
+	want(t, s.evaluateFile(args{"candidate_sql": knownOrders, "reference_sql": knownOrders}), `"status":"pass"`, lesson)
+
+	drafts := []string{allOrders}
+	for i := range 40 {
+		drafts = append(drafts, fmt.Sprintf("SELECT count(o%d.customer) FROM orders o%[1]d", i))
+	}
+	compared := s.evaluateFile(args{"drafts": drafts})
+	want(t, compared, `{"draft":1,`+lesson, `!{"draft":0,`, `"splits":[]`, `"settled":[{"lesson_id":"`+id, `"picks":0`)
+	if len(compared) > 8000 {
+		t.Errorf("the comparison has %d bytes, want at most 8000: %s", len(compared), compared)
+	}
+}
+
+func TestAnAnswerSettlesQuestionsButNoVerdict(t *testing.T) {
+	s := newShop(t)
+	rule := args{"kind": "not_null", "table": "orders", "columns": []string{"customer"}}
+	settled := `"settled":[{"lesson_id":"` + s.teach(args{"title": "Known", "rule": "Guests get an account.", "assumption": rule})
+	want(t, s.evaluateFile(args{"candidate_sql": knownOrders}), `"findings":[]`, settled)
+	want(t, s.evaluateFile(args{"drafts": []string{knownOrders, allOrders}}), `"splits":[]`, settled)
+	want(t, s.evaluateFile(args{"candidate_sql": knownOrders, "reference_sql": allOrders}), `"status":"fail"`, "ruled_out_by_lesson")
+	registered := s.call("register_task", args{"name": "n", "question": "q", "database_path": "shop.db", "reference_sql": knownOrders})
+	want(t, registered, `"findings":[]`, settled)
+	want(t, s.call("evaluate", args{"task_id": decoded[snapshot.RegisterReply](registered).TaskID, "candidate_sql": allOrders}), `"status":"fail"`)
+}
+
+func TestAMigrationIsJudged(t *testing.T) {
+	s := newShop(t)
+	const required = "ALTER TABLE orders ADD COLUMN paid INTEGER NOT NULL"
+	want(t, s.evaluateFile(args{"migration_sql": required}), `"status":"fail"`, `"kind":"fails"`, "INSERT INTO", `"rows_refused"`, `!"operations"`)
+	want(t, s.evaluateFile(args{"migration_sql": required, "detail": "full"}), `"operations"`, `"before"`)
+	want(t, s.evaluateFile(args{"migration_sql": required + " DEFAULT 0", "transaction": false, "foreign_keys": true}),
+		`"status":"pass"`, `"harms":[]`, `"modes_tried":[{"transaction":false,"foreign_keys":true}]`)
+	want(t, s.evaluateFile(args{"migration_sql": required, "candidate_sql": allOrders}), `"code":"invalid_input"`, "no candidate_sql")
+}
+
+func TestABriefReplyKeepsAFixThatHasManyPlaces(t *testing.T) {
+	s := newShop(t)
+	s.teach(args{"title": "Paid", "rule": "Samples are free.", "failing_sql": allOrders, "passing_sql": allOrders + " WHERE amount > 0"})
+	var parts []string
+	for i := range 12 {
+		parts = append(parts, fmt.Sprintf("(SELECT count(*) FROM orders WHERE id > %d) AS %s_%[1]d", i, strings.Repeat("orders_", 8)))
+	}
+	audit := s.evaluateFile(args{"candidate_sql": "SELECT " + strings.Join(parts, ", ")})
+	if got := strings.Count(audit, "AND amount > 0"); got != len(parts) || len(audit) > 3000 {
+		t.Errorf("the audit has the fix in %d places and %d bytes, want %d and at most 3000: %s", got, len(audit), len(parts), audit)
+	}
+}
+
+func TestABriefReplyDropsRepeatedFindingsBeforeLessons(t *testing.T) {
+	const lessons = 10
+	var whole evaluate.AuditReply
+	for i := range lessons {
+		title, rule := fmt.Sprint("Rule ", i), strings.Repeat("A long rule. ", 22)
+		whole.Lessons = append(whole.Lessons, evaluate.AppliedLesson{LessonID: title, Title: title, Rule: rule, AlternativeSQL: allOrders})
+		whole.Findings = append(whole.Findings, evaluate.Finding{Lesson: title, Summary: rule, AlternativeSQL: allOrders})
+	}
+	whole.Findings = append(whole.Findings, evaluate.Finding{Mistake: "count_nullable"})
+	if brief := view.OfAudit(view.Brief, whole, knownOrders); len(brief.Lessons) != lessons || len(brief.Findings) != 1 {
+		t.Errorf("the reply has %d lessons and %d findings, want %d and the one that is no lesson", len(brief.Lessons), len(brief.Findings), lessons)
+	}
 }

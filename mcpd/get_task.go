@@ -61,12 +61,8 @@ func (c Components) getTask() server.ServerTool {
 }
 
 func (c Components) outline(ctx context.Context, r taskRequest) (snapshot.SchemaReply, error) {
-	browser, err := offering[Browser](c.Snapshot, "snapshot")
-	if err != nil {
-		return snapshot.SchemaReply{}, err
-	}
 	request := snapshot.SchemaRequest{DatabasePath: r.DatabasePath, Tables: r.Tables}
-	brief, err := browser.Schema(ctx, request)
+	brief, err := c.Snapshot.Schema(ctx, request)
 	if err != nil || r.Detail != view.Full || len(r.Tables) > 0 {
 		return brief, err
 	}
@@ -74,7 +70,7 @@ func (c Components) outline(ctx context.Context, r taskRequest) (snapshot.Schema
 		request.Tables = append(request.Tables, table.Name)
 	}
 	request.Tables = append(request.Tables, brief.OtherTables...)
-	full, err := browser.Schema(ctx, request)
+	full, err := c.Snapshot.Schema(ctx, request)
 	full.TablesOmitted += brief.TablesOmitted - len(brief.OtherTables)
 	return full, err
 }
@@ -85,11 +81,7 @@ func (c Components) overview(ctx context.Context) (overviewReply, error) {
 	if err != nil {
 		return overviewReply{}, err
 	}
-	var found snapshot.DatabasesReply
-	browser, err := offering[Browser](c.Snapshot, "snapshot")
-	if err == nil {
-		found, err = browser.Databases(ctx)
-	}
+	found, err := c.Snapshot.Databases(ctx)
 	reply := overviewReply{ListReply: tasks, Databases: found.Databases, DatabasesOmitted: found.DatabasesOmitted}
 	if addWarnings(&reply.Notes, found.Notes); err != nil {
 		reply.Warn("databases_unavailable", "the databases are left out: %v", verb.AsError(err))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate"
 	"github.com/counterfactual-agent/cf/mcpd/internal/view"
+	"github.com/counterfactual-agent/cf/memory"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants"
@@ -21,8 +22,8 @@ type registerRequest struct {
 func (c Components) registerTask() server.ServerTool {
 	return define(about{
 		name: "register_task", title: "Register a task", effect: appends,
-		description: "Snapshot a database and fix a trusted reference, so that attempts at it can back a lesson. review is the " +
-			"reference's audit. A task never changes: register again to alter it.",
+		description: "Snapshot a database and fix a trusted reference, to evaluate attempts against. review is the " +
+			"reference's audit. A task never changes.",
 		wording: map[string]string{
 			"name": "A short name.", "question": "In plain words.", "based_on": "A task whose variants are carried over.",
 			"assumptions": "Rules that the data's owner says always hold. sql is a condition on one row for check, a SELECT for no_rows.",
@@ -32,8 +33,8 @@ func (c Components) registerTask() server.ServerTool {
 	}, c.register)
 }
 
-// register joins three modules because imports run one way: the snapshot module cannot call
-// the other two. Once the task is stored it stands, so a later failure is only a warning.
+// register joins the modules because imports run one way: the snapshot module cannot call
+// the others. Once the task is stored it stands, so a later failure is only a warning.
 func (c Components) register(ctx context.Context, request registerRequest) (view.Register, error) {
 	reply, err := c.Snapshot.Register(ctx, request.RegisterRequest)
 	if err != nil {
@@ -47,22 +48,27 @@ func (c Components) register(ctx context.Context, request registerRequest) (view
 		}
 		addWarnings(&reply.Notes, carried.Notes)
 	}
+	lessons, notes := c.gather(ctx, memory.GatherRequest{TaskID: reply.TaskID})
+	addWarnings(&reply.Notes, notes)
 	var review *evaluate.Review
 	if request.Generate == nil || *request.Generate {
-		review = c.review(ctx, &reply)
+		review = c.review(ctx, &reply, lessons)
 	}
 	return view.OfRegister(cmp.Or(request.Detail, view.Full), reply, review, request.ReferenceSQL), nil
 }
 
-func (c Components) review(ctx context.Context, reply *snapshot.RegisterReply) *evaluate.Review {
+func (c Components) review(ctx context.Context, reply *snapshot.RegisterReply, lessons []evaluate.Lesson) *evaluate.Review {
 	verb.Progress(ctx, "reviewing the reference", 0, 0)
-	audit, err := c.Evaluate.Audit(ctx, evaluate.AuditRequest{TaskID: reply.TaskID, Effort: new(evaluate.ReviewEffort)})
+	audit, err := c.Evaluate.Audit(ctx, evaluate.AuditRequest{TaskID: reply.TaskID, Effort: new(evaluate.ReviewEffort), Lessons: lessons})
 	if err != nil {
 		reply.Warn("review_failed", "the task is registered, but its reference was not reviewed: %v", verb.AsError(err))
 		return nil
 	}
 	addWarnings(&reply.Notes, audit.Notes)
-	if len(audit.Findings) > 0 {
+	switch {
+	case len(audit.Lessons) > 0:
+		reply.Next = "A lesson applies to the reference; see review.findings. Unless this question is an exception to it, register again with its fix."
+	case len(audit.Findings) > 0:
 		reply.Next = "Put each question in review.findings that is still open to the data's owner. If an answer changes the reference " +
 			"or adds an assumption, register again; otherwise evaluate a candidate."
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/counterfactual-agent/cf/evaluate"
+	"github.com/counterfactual-agent/cf/memory"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
@@ -35,6 +36,12 @@ type registrar struct{ Snapshot }
 
 func (registrar) Register(context.Context, snapshot.RegisterRequest) (snapshot.RegisterReply, error) {
 	return snapshot.RegisterReply{TaskID: "t1"}, nil
+}
+
+type forgetful struct{ Memory }
+
+func (forgetful) Gather(context.Context, memory.GatherRequest) (memory.GatherReply, error) {
+	return memory.GatherReply{}, errors.New("out of order")
 }
 
 const evaluation = `"name":"evaluate","arguments":{"task_id":"t","candidate_sql":"SELECT 'secret'"}`
@@ -102,14 +109,15 @@ func TestConcurrentProgressGrowsAndEndsWithTheCall(t *testing.T) {
 	}
 }
 
-func TestATaskStandsWithoutItsReview(t *testing.T) {
+func TestATaskStandsWithoutItsReviewOrLessons(t *testing.T) {
 	c := builtIn(t)
-	c.Snapshot, c.Evaluate = registrar{}, judge{}
+	c.Snapshot, c.Evaluate, c.Memory = registrar{}, judge{}, forgetful{}
 	const register = `"name":"register_task","arguments":{"name":"n","question":"q","database_path":"d","reference_sql":"SELECT 1","generate":%v}`
 	for _, generate := range []bool{true, false} {
 		output, _ := serve(t, c, fmt.Sprintf(register, generate))
 		if !strings.Contains(output, `{"ok":true,"task_id":"t1"`) || strings.Contains(output, "review_failed") != generate {
 			t.Errorf("generate %v: %s", generate, output)
 		}
+		want(t, output, "lessons_unavailable")
 	}
 }

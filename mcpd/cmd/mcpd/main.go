@@ -37,6 +37,7 @@ Examples:
 `
 
 func main() {
+	cli.TuneCollector()
 	if err := run(os.Args[1:]); err != nil {
 		failure := verb.AsError(err)
 		fmt.Fprintln(os.Stderr, "mcpd:", failure.Message)
@@ -52,7 +53,8 @@ func run(args []string) error {
 	flags.SortFlags = false
 	settings := cli.NewSettings(flags)
 	flags.Lookup("data-root").Usage = "Where the databases are; the client can name no file outside it. Required, unless $CF_DATA_ROOT is set."
-	swaps := flags.StringArray("swap", nil, "Serve snapshot, variants, evaluate or memory by running COMMAND VERB, given as `NAME=COMMAND`. Repeatable.")
+	swaps := flags.StringArray("swap", nil,
+		"Serve snapshot, variants, evaluate or memory by running COMMAND VERB, given as `NAME=COMMAND`. Repeatable.")
 	swapTimeout := flags.Duration("swap-timeout", swap.DefaultTimeout, "How long one run of a --swap command may take.")
 	version := flags.Bool("version", false, "Print the version.")
 	help := flags.BoolP("help", "h", false, "Print this help.")

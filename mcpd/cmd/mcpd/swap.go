@@ -24,7 +24,8 @@ func replace(c *mcpd.Components, swaps []string) (map[string]*swap.Command, erro
 		case "memory":
 			c.Memory = swap.Memory{Command: command}
 		default:
-			return nil, verb.Errorf(verb.InvalidInput, "--swap takes NAME=COMMAND, and NAME is snapshot, variants, evaluate or memory, not %q", name).
+			return nil, verb.Errorf(verb.InvalidInput,
+				"--swap takes NAME=COMMAND, and NAME is snapshot, variants, evaluate or memory, not %q", name).
 				WithHint(verb.Suggest(name, []string{"snapshot", "variants", "evaluate", "memory"}))
 		}
 		if err != nil {

@@ -10,12 +10,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/kit/field"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
@@ -32,17 +31,14 @@ const (
 // Input returns the schema of a request struct. An opaque argument is any object, or any list of them.
 func Input(request reflect.Type, opaque ...string) *jsonschema.Schema {
 	s := argument.of(request)
-	for _, f := range reflect.VisibleFields(request) {
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		switch property := s.Properties[name]; {
-		case property == nil:
-			continue
-		case slices.Contains(opaque, name) && property.Items != nil:
+	for _, f := range field.Of(request) {
+		switch property := s.Properties[f.Name]; {
+		case slices.Contains(opaque, f.Name) && property.Items != nil:
 			property.Items = object()
-		case slices.Contains(opaque, name):
-			s.Properties[name] = object()
+		case slices.Contains(opaque, f.Name):
+			s.Properties[f.Name] = object()
 		}
-		describe(s.Properties[name], f.Tag)
+		describe(s.Properties[f.Name], f)
 	}
 	return s
 }
@@ -76,7 +72,7 @@ func Output(replies ...reflect.Type) *jsonschema.Schema {
 
 func (d direction) of(t reflect.Type) *jsonschema.Schema {
 	switch t {
-	case reflect.TypeFor[sandbox.Value]():
+	case reflect.TypeFor[value.Value]():
 		return d.value()
 	case reflect.TypeFor[value.Argument]():
 		one := d.value()
@@ -110,33 +106,34 @@ func (d direction) of(t reflect.Type) *jsonschema.Schema {
 }
 
 func (d direction) addFields(s *jsonschema.Schema, t reflect.Type) {
-	for _, f := range reflect.VisibleFields(t) {
-		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if !f.IsExported() || name == "" || name == "-" || s.Properties[name] != nil {
+	for _, f := range field.Of(t) {
+		if s.Properties[f.Name] != nil {
 			continue
 		}
-		property, alwaysWritten := d.of(f.Type), options == ""
-		for option := range strings.FieldsFuncSeq(f.Tag.Get("enum"), func(c rune) bool { return c == ',' }) {
+		property := d.of(f.Type)
+		for _, option := range f.Enum {
 			property.Enum = append(property.Enum, option)
 		}
-		if d == result && alwaysWritten && f.Type.Kind() == reflect.Pointer {
+		alwaysWritten := d == result && !f.Omitted
+		if alwaysWritten && f.Pointer {
 			property.Type, property.Types = "", []string{property.Type, "null"}
 		}
-		if f.Tag.Get("required") == "true" || d == result && alwaysWritten {
-			s.Required = append(s.Required, name)
+		if f.Required || alwaysWritten {
+			s.Required = append(s.Required, f.Name)
 		}
-		s.Properties[name] = property
-		s.PropertyOrder = append(s.PropertyOrder, name)
+		s.Properties[f.Name] = property
+		s.PropertyOrder = append(s.PropertyOrder, f.Name)
 	}
 }
 
-func describe(property *jsonschema.Schema, tag reflect.StructTag) {
-	property.Description = tag.Get("doc")
-	if text, ok := tag.Lookup("default"); ok && text != "false" {
-		if property.Type == "string" {
-			text = strconv.Quote(text)
-		}
-		property.Default = json.RawMessage(text)
+func describe(property *jsonschema.Schema, f field.Field) {
+	property.Description = f.Doc
+	switch {
+	case f.Default == "" || f.Default == "false":
+	case property.Type == "string":
+		property.Default = json.RawMessage(strconv.Quote(f.Default))
+	default:
+		property.Default = json.RawMessage(f.Default)
 	}
 }
 

@@ -78,6 +78,11 @@ func (e Evaluate) Compare(ctx context.Context, r evaluate.CompareRequest) (evalu
 	return call[evaluate.CompareReply](ctx, e.Command, "compare", r, "status", "groups")
 }
 
+// Migration runs the verb migration.
+func (e Evaluate) Migration(ctx context.Context, r evaluate.MigrationRequest) (evaluate.MigrationReply, error) {
+	return call[evaluate.MigrationReply](ctx, e.Command, "migration", r, "status", "harms")
+}
+
 // Memory is a command that stands in for cf-memory.
 type Memory struct{ *Command }
 
@@ -95,10 +100,14 @@ func (m Memory) Activate(ctx context.Context, r memory.LessonRequest) (memory.Ac
 func (m Memory) Retrieve(ctx context.Context, r memory.RetrieveRequest) (memory.RetrieveReply, error) {
 	reply, err := call[memory.RetrieveReply](ctx, m.Command, "retrieve", r, "lessons")
 	for i := range reply.Lessons {
-		lesson := &reply.Lessons[i]
-		lesson.TreatAs, lesson.Authority, lesson.RequiresTaskRevalidation = "fallible_experience_not_authority", "none", true
+		reply.Lessons[i].MarkFallible()
 	}
 	return reply, err
+}
+
+// Gather runs the verb gather.
+func (m Memory) Gather(ctx context.Context, r memory.GatherRequest) (memory.GatherReply, error) {
+	return call[memory.GatherReply](ctx, m.Command, "gather", r, "lessons")
 }
 
 // Retire runs the verb retire.

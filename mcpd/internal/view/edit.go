@@ -16,13 +16,29 @@ func (c *cutter) rewritten(original, sql string) (string, *Edit) {
 	if len(sql) <= c.sql {
 		return sql, nil
 	}
-	if edit := editOf(original, sql); edit.Replace != "" && len(edit.Replace)+len(edit.With) <= c.sql {
+	if edit := editOf(original, sql); edit.Replace != "" && edit.size() <= c.sql {
 		c.note("the unchanged part of long SQL")
 		return "", &edit
 	}
 	c.note("long SQL")
 	return "", nil
 }
+
+// corrected is rewritten for a statement with lessons' fixes, which often have several places far apart.
+// The first such statement of a reply is shown whole, since it is worth more than any witness.
+func (c *cutter) corrected(original, sql string) (string, *Edit) {
+	if len(sql) <= c.sql {
+		return sql, nil
+	}
+	edit := editOf(original, sql)
+	if edit.size() <= c.sql || len(sql) > c.scattered {
+		return c.rewritten(original, sql)
+	}
+	c.scattered = 0
+	return sql, nil
+}
+
+func (e Edit) size() int { return len(e.Replace) + len(e.With) }
 
 func editOf(from, to string) Edit {
 	const context = 20

@@ -6,6 +6,9 @@ import "github.com/counterfactual-agent/cf/evaluate"
 type Check struct {
 	evaluate.CheckReply
 	Evidence
+	Lessons        []AppliedLesson `json:"lessons"`
+	LessonsOmitted int             `json:"lessons_omitted,omitempty"`
+	CorrectedEdit  *Edit           `json:"corrected_edit,omitempty"`
 	Cuts
 }
 
@@ -30,8 +33,10 @@ type Diagnosis struct {
 
 // OfCheck returns a check's reply in some detail.
 func OfCheck(detail Detail, whole evaluate.CheckReply, reference, candidate string) Check {
-	return fit(detail, 1, func(c *cutter) Check {
+	return fit(detail, 1+len(whole.Lessons), func(c *cutter) Check {
 		reply := Check{CheckReply: whole}
+		reply.CorrectedSQL, reply.CorrectedEdit = c.corrected(candidate, whole.CorrectedSQL)
+		reply.Lessons, reply.LessonsOmitted = c.applied(whole.Lessons, candidate)
 		reply.Evidence = c.verdict(&reply.Verdict, reference, candidate)
 		reply.Cuts = c.finish(&reply.Notes)
 		return reply

@@ -31,19 +31,28 @@ type limits struct {
 	items, witnesses int
 	// operations, rows and columns bound a witness, and sql the bytes of a rewritten statement.
 	operations, rows, columns, sql int
+	// text bounds the bytes of a text that a caller wrote, such as the rule of a lesson.
+	text int
+	// scattered bounds the bytes of the one corrected statement that is shown although its edits are far apart.
+	scattered int
+	// repeats keeps the findings that only repeat a lesson of the same reply.
+	repeats bool
 }
 
 const all = math.MaxInt
 
+var unlimited = limits{items: all, witnesses: all, operations: all, rows: all, columns: all, sql: all, text: all, repeats: true}
+
 // degrees are tried in order. A question is worth more than its witness, and the first witness more than the rest.
 var degrees = []limits{
-	{items: all, witnesses: all, operations: 16, rows: 8, columns: 8, sql: 1200},
-	{items: all, witnesses: all, operations: 12, rows: 4, columns: 4, sql: 500},
-	{items: all, witnesses: 3, operations: 12, rows: 3, columns: 4, sql: 500},
-	{items: 10, witnesses: 1, operations: 8, rows: 3, columns: 3, sql: 500},
-	{items: 5, witnesses: 1, operations: 4, rows: 2, columns: 2, sql: 300},
-	{items: 5, sql: 300},
-	{items: 1},
+	{items: all, witnesses: all, operations: 16, rows: 8, columns: 8, sql: 1200, text: 1200, scattered: 4000, repeats: true},
+	{items: all, witnesses: all, operations: 12, rows: 4, columns: 4, sql: 500, text: 500, scattered: 4000, repeats: true},
+	{items: all, witnesses: 3, operations: 12, rows: 3, columns: 4, sql: 500, text: 300, scattered: 4000},
+	{items: 10, witnesses: 1, operations: 8, rows: 3, columns: 3, sql: 500, text: 300, scattered: 4000},
+	{items: 5, witnesses: 1, operations: 4, rows: 2, columns: 2, sql: 300, text: 200, scattered: 4000},
+	{items: 5, sql: 300, text: 200, scattered: 4000},
+	{items: 5, sql: 300, text: 200},
+	{items: 1, sql: 300, text: 200},
 }
 
 // Cuts is part of every reply that can be brief.
@@ -61,7 +70,7 @@ type cutter struct {
 // fit returns the longest version of a reply about n things that its detail allows.
 func fit[Reply any](detail Detail, n int, build func(*cutter) Reply) (reply Reply) {
 	if detail == Full {
-		return build(&cutter{full: true, limits: limits{all, all, all, all, all, all}})
+		return build(&cutter{full: true, limits: unlimited})
 	}
 	budget := bytesForSeveral
 	if n <= 1 {
@@ -81,6 +90,15 @@ func (c *cutter) note(what string) {
 	}
 }
 
+// prose returns a text, or the beginning of a long one.
+func (c *cutter) prose(text string) string {
+	if len(text) <= c.text {
+		return text
+	}
+	c.note("the end of long rules")
+	return strings.ToValidUTF8(text[:c.text], "") + "…"
+}
+
 // finish cuts the warnings, which come last, and sums up.
 func (c *cutter) finish(notes *verb.Notes) Cuts {
 	// Of several warnings of one kind, the first says the most.
@@ -88,7 +106,8 @@ func (c *cutter) finish(notes *verb.Notes) Cuts {
 		seen := map[string]bool{}
 		notes.Warnings = slices.DeleteFunc(slices.Clone(notes.Warnings), func(w verb.Warning) bool {
 			repeated := seen[w.Code]
-			if seen[w.Code] = true; repeated {
+			seen[w.Code] = true
+			if repeated {
 				c.note("warnings of the same codes")
 			}
 			return repeated

@@ -115,7 +115,9 @@ func (c *cutter) effect(whole *value.Effect, statements []string) *value.Effect 
 		added, _ := first(c, t.Added, c.operations, "changed rows")
 		changed, _ := first(c, t.Changed, c.operations, "changed rows")
 		removed, _ := first(c, t.Removed, c.operations, "changed rows")
-		cut := value.TableEffect{Table: t.Table, Columns: pick(t.Columns, kept), Added: pickColumns(added, kept), Removed: pickColumns(removed, kept)}
+		cut := value.TableEffect{
+			Table: t.Table, Columns: pick(t.Columns, kept), Added: pickColumns(added, kept), Removed: pickColumns(removed, kept),
+		}
 		for _, r := range changed {
 			cut.Changed = append(cut.Changed, value.RowChange{Before: pick(r.Before, kept), After: pick(r.After, kept)})
 		}
