@@ -5,9 +5,9 @@
 //
 // The programs:
 //
-//   - demo takes a wrong query through the whole learning loop, as an MCP client.
+//   - demo teaches a correction and shows it caught in another query, as an MCP client.
 //   - pilot judges twenty queries with the libraries alone.
-//   - recall measures how often lessons find the mistake in a draft.
+//   - repair measures how many later drafts one correction repairs.
 //   - null-variants replaces the variant generator in a pipeline.
 //   - folder-memory replaces the memory behind mcpd --swap.
 //   - release builds the archives.
@@ -15,6 +15,7 @@
 // The tests and benchmarks:
 //
 //   - e2e tests the contract, and faults what goes wrong in real use.
+//   - differential holds the verdicts on random pairs against plain SQLite.
 //   - manual runs the commands of the README and the recipes.
 //   - application is a project with a hook and a CI job for cf-eval diff, and has its benchmark.
 //   - typescript drives the loop with the official TypeScript client.

@@ -122,3 +122,15 @@ func TestTheWitnessIsARegressionTest(t *testing.T) {
 	app.want(1, "sqlite3 < .git/test.sql", "IdleMembers in queries/members.sql does not do what is expected")
 	app.want(0, "sed 's/id NOT IN (SELECT member_id FROM loan/& WHERE member_id NOTNULL/' .git/test.sql | sqlite3", "passed")
 }
+
+func TestTheRebuildIsStoppedUntilItLeavesItsTransaction(t *testing.T) {
+	app := newApp(t)
+	app.want(1, `git apply "${PATCH%/*}/rebuild.patch" && cf-eval diff --base main --format text`, "FAIL  migrations/003_joined.sql:9", "loan.member_id")
+	if _, err := exec.LookPath("sqlite3"); err == nil {
+		app.want(1, "cf-eval diff --base main --format sql > .git/test.sql")
+		app.want(1, "sqlite3 < .git/test.sql", "003_joined.sql does not do what is expected")
+		app.want(0, "sed '/^BEGIN;/d; /^COMMIT;/d' .git/test.sql | sqlite3", "passed")
+	}
+	app.want(0, `file=migrations/003_joined.sql && printf '%s\n' '-- +goose NO TRANSACTION' "$(cat $file)" > $file
+		cf-eval diff --base main --format text`, "PASS  migrations/003_joined.sql")
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/examples/internal/harness"
 )
 
-func TestDemoTellsTheWholeLoop(t *testing.T) {
+func TestDemoTellsTheWholeStory(t *testing.T) {
 	directory := filepath.Join(t.TempDir(), "my demo #1")
 	var out strings.Builder
 	if err := run(&out, directory, ""); err != nil {
@@ -17,8 +17,8 @@ func TestDemoTellsTheWholeLoop(t *testing.T) {
 	}
 	rest := out.String()
 	for _, beat := range []string{
-		wrongSQL, "match, on the shop's own rows", "fail, on a variant", "INSERT INTO", "count_nullable", "pass", "holdout", "true",
-		"proposed, then active", "second task", "Count rows with COUNT(*)", draftSQL, "INSERT INTO", "caught the same mistake",
+		wrongSQL, "require orders.status <> 'cancelled'", "proposed, then active", "Cancelled orders never count", "o.status <> 'cancelled'",
+		"INSERT INTO", "0 apply", "question", "0 open, 1 settled",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, beat); !found {

@@ -34,7 +34,7 @@ func TestTheBinariesStandInForTheLibraries(t *testing.T) {
 	verbs := strings.Fields(read(t, filepath.Join(dir, "verbs")))
 	slices.Sort(verbs)
 	equal(t, "verbs run", strings.Join(slices.Compact(verbs), " "), "evaluate.audit evaluate.run evaluate.show "+
-		"memory.activate memory.list memory.propose memory.retire memory.retrieve snapshot.databases snapshot.list snapshot.register snapshot.show variants.add variants.show")
+		"memory.activate memory.gather memory.list memory.propose memory.retire memory.retrieve snapshot.databases snapshot.list snapshot.register snapshot.show variants.add variants.show")
 	l.start()
 	equal(t, "get_task", swapped, l.Call("get_task", args{"task_id": task}).String()+l.Call("get_task", nil).String())
 }
@@ -73,4 +73,12 @@ func TestFolderMemory(t *testing.T) {
 	l.Call("activate_lesson", lesson).Refused("retired_lesson")
 	l.Call("activate_lesson", args{"lesson_id": "../" + filepath.Base(folder) + "/" + id}).Refused("not_found")
 	equal(t, "after retirement", l.recall(nil), "")
+
+	pair := args{"database_path": l.path, "title": "Star", "rule": "Count every loan.", "failing_sql": wrong, "passing_sql": right}
+	l.Call("propose_lesson", with(pair, args{"failing_sql": right})).Refused("invalid_evidence")
+	broken := args{"kind": "check", "table": "loans", "sql": "0"}
+	l.Call("propose_lesson", args{"database_path": l.path, "title": "No", "rule": "No loans.", "assumption": broken}).Refused("assumption_violation")
+	id = l.Call("propose_lesson", pair).OK().Text("lesson_id")
+	l.Call("activate_lesson", args{"lesson_id": id}).Want("status", "active")
+	l.Call("evaluate", args{"database_path": l.path, "candidate_sql": wrong}).Want("lessons.0.lesson_id", id)
 }

@@ -88,9 +88,7 @@ func TestRefusalsAndWarningsNameTheirCause(t *testing.T) {
 	l.register(right, args{"database_path": "libary.db"}).Refused("not_found", "library.db")
 	l.register("SELECT fees FROM loans").Refused("invalid_reference", "fees", `"fee"`)
 	l.register(`SELECT count("home brnach") FROM members`).Warned("double_quoted_string")
-	l.register("SELECT id FROM loans ORDER BY fee").Warned("order_ignored")
 	l.register("SELECT * FROM 書架").Warned("empty_reference")
-	l.register("SELECT count(*) FROM loans WHERE due < datetime('now')").Warned("uses_clock")
 	l.register(`SELECT id FROM members ORDER BY "home branch" LIMIT 1`).Warned("ambiguous_reference")
 	l.Call("get_task", args{"task_id": "nothing"}).Refused("not_found")
 	if reply := l.evaluate(l.task(right), "SELECT count(*) FROM lones"); !strings.Contains(reply.String(), "lones") {

@@ -40,7 +40,7 @@ func fill(t *testing.T, site *harness.Site) {
 	}
 }
 
-// To keep a new format: go test ./examples/faults -run TestEveryFormatOpens -fixture state-v3
+// To keep a new format: go test ./examples/faults -run TestEveryFormatOpens -fixture state-v4
 func TestEveryFormatOpens(t *testing.T) {
 	t.Parallel()
 	if *fixture != "" {

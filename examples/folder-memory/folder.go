@@ -18,16 +18,18 @@ type memory struct {
 }
 
 type lesson struct {
-	LessonID   string   `json:"lesson_id,omitempty"`
-	TaskID     string   `json:"task_id,omitempty"`
-	Title      string   `json:"title,omitempty"`
-	Rule       string   `json:"rule,omitempty"`
-	Tags       []string `json:"tags,omitempty"`
-	Scope      string   `json:"scope,omitempty"`
-	FailingSQL string   `json:"failing_sql,omitempty"`
-	PassingSQL string   `json:"passing_sql,omitempty"`
-	Proposed   string   `json:"proposed,omitempty"`
-	Status     string   `json:"status,omitempty"`
+	LessonID     string          `json:"lesson_id,omitempty"`
+	TaskID       string          `json:"task_id,omitempty"`
+	Title        string          `json:"title,omitempty"`
+	Rule         string          `json:"rule,omitempty"`
+	Tags         []string        `json:"tags,omitempty"`
+	Scope        string          `json:"scope,omitempty"`
+	DatabasePath string          `json:"database_path,omitempty"`
+	Assumption   json.RawMessage `json:"assumption,omitempty"`
+	FailingSQL   string          `json:"failing_sql,omitempty"`
+	PassingSQL   string          `json:"passing_sql,omitempty"`
+	Proposed     string          `json:"proposed,omitempty"`
+	Status       string          `json:"status,omitempty"`
 }
 
 func (m memory) load(id string) (lesson, error) {

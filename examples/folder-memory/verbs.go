@@ -2,7 +2,9 @@ package main
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -11,23 +13,39 @@ import (
 var errEvidence = &refusal{"invalid_evidence", "a lesson needs a practice fail and a later practice pass of other SQL that still passes"}
 
 func (m memory) propose(r request) (reply, error) {
-	h, err := m.history(r.TaskID)
+	l := lesson{
+		TaskID: r.TaskID, Title: r.Title, Rule: r.Rule, Tags: r.Tags, Scope: "task_evidence_only",
+		DatabasePath: r.DatabasePath, FailingSQL: r.FailingSQL, PassingSQL: r.PassingSQL, Assumption: r.Assumption,
+		Proposed: time.Now().UTC().Format("2006-01-02T15:04:05.000Z"),
+	}
+	var err error
+	if r.TaskID == "" {
+		err = m.admit(l)
+	} else {
+		l.FailingSQL, l.PassingSQL, err = m.attempted(r)
+	}
 	if err != nil {
 		return reply{}, err
-	}
-	failing, passing := h.index(r.FailingAttemptID, "fail"), h.index(r.PassingAttemptID, "pass")
-	if failing < 0 || passing < failing || h[failing].SQL == h[passing].SQL {
-		return reply{}, errEvidence
 	}
 	id := fmt.Sprintf("lesson_%.8x", sha256.Sum256([]byte(r.Title+"\x00"+r.Rule)))
 	if known, err := m.load(id); err == nil && known.Status != "proposed" {
 		return reply{lesson: known}, nil
 	}
-	l, err := m.save(id, "json", lesson{
-		TaskID: r.TaskID, Title: r.Title, Rule: r.Rule, Tags: r.Tags, Scope: "task_evidence_only",
-		FailingSQL: h[failing].SQL, PassingSQL: h[passing].SQL, Proposed: time.Now().UTC().Format("2006-01-02T15:04:05.000Z"),
-	})
+	l, err = m.save(id, "json", l)
 	return reply{lesson: l}, err
+}
+
+// attempted returns the statements of a request's two attempts, if they are a failure and its later fix.
+func (m memory) attempted(r request) (failingSQL, passingSQL string, err error) {
+	h, err := m.history(r.TaskID)
+	if err != nil {
+		return "", "", err
+	}
+	failing, passing := h.index(r.FailingAttemptID, "fail"), h.index(r.PassingAttemptID, "pass")
+	if failing < 0 || passing < failing || h[failing].SQL == h[passing].SQL {
+		return "", "", errEvidence
+	}
+	return h[failing].SQL, h[passing].SQL, nil
 }
 
 func (m memory) activate(r request) (reply, error) {
@@ -37,6 +55,13 @@ func (m memory) activate(r request) (reply, error) {
 	}
 	if l.Status == "retired" {
 		return reply{}, &refusal{"retired_lesson", "the lesson is retired"}
+	}
+	if l.TaskID == "" {
+		if err := m.admit(l); err != nil {
+			return reply{}, err
+		}
+		l, err = m.save(l.LessonID, "active", "checked")
+		return reply{lesson: l}, err
 	}
 	h, err := m.history(l.TaskID)
 	if err != nil {
@@ -73,6 +98,28 @@ func (m memory) retrieve(r request) (reply, error) {
 		return l.Status == "active" && anyOf(r.Tags, hasTag) && anyOf(strings.Fields(strings.ToLower(r.Query)), hasWord)
 	})
 	return reply{Lessons: found[:min(len(found), r.Limit)]}, err
+}
+
+// acting is a lesson as the server tries it on a draft.
+type acting struct {
+	LessonID   string          `json:"lesson_id"`
+	Title      string          `json:"title"`
+	Rule       string          `json:"rule"`
+	Wrong      string          `json:"wrong,omitempty"`
+	Right      string          `json:"right,omitempty"`
+	Assumption json.RawMessage `json:"assumption,omitempty"`
+}
+
+// gather gives the lessons of a database. Those of a task name none, and are tried wherever they fit.
+func (m memory) gather(r request) (reply, error) {
+	found, err := m.find(func(l lesson) bool {
+		return l.Status == "active" && (l.DatabasePath == "" || path.Clean(l.DatabasePath) == path.Clean(r.DatabasePath))
+	})
+	gathered := []acting{}
+	for _, l := range found {
+		gathered = append(gathered, acting{l.LessonID, l.Title, l.Rule, l.FailingSQL, l.PassingSQL, l.Assumption})
+	}
+	return reply{Lessons: gathered}, err
 }
 
 func (m memory) list(r request) (reply, error) {

@@ -34,7 +34,7 @@ func TestPages(t *testing.T) {
 		t.Skip("needs a POSIX shell")
 	}
 	clone := copyRepository(t)
-	for _, name := range []string{"README.md", "docs/recipes.md", "docs/review.md", "docs/methodology.md", "docs/proofs.md", "docs/writes.md"} {
+	for _, name := range []string{"README.md", "docs/lessons.md", "docs/recipes.md", "docs/review.md", "docs/migrations.md", "docs/methodology.md", "docs/proofs.md", "docs/writes.md"} {
 		t.Run(filepath.Base(name), func(t *testing.T) { runPage(t, name, clone) })
 	}
 }

@@ -94,7 +94,8 @@ func generate(t task, out *json.Encoder) error {
 	}
 	for _, c := range columns {
 		var first, last sql.NullInt64
-		query := fmt.Sprintf("SELECT min(%[1]s), max(%[1]s) FROM %s WHERE %s IS NOT NULL AND typeof(%[1]s) = 'integer'", quote(c.key), quote(c.table), quote(c.column))
+		query := fmt.Sprintf("SELECT min(%[1]s), max(%[1]s) FROM %s WHERE %s IS NOT NULL AND typeof(%[1]s) = 'integer'",
+			quote(c.key), quote(c.table), quote(c.column))
 		if err := db.QueryRow(query).Scan(&first, &last); err != nil {
 			return err
 		}

@@ -123,7 +123,8 @@ func (p pilot) add(ctx context.Context, taskID string, partition variants.Partit
 	if err := json.Unmarshal([]byte(v.values), &insert.Values); err != nil {
 		return err
 	}
-	_, err := p.Variants.Add(ctx, variants.AddRequest{TaskID: taskID, Name: v.name, Partition: partition, Operations: []operation.Operation{insert}})
+	_, err := p.Variants.Add(ctx,
+		variants.AddRequest{TaskID: taskID, Name: v.name, Partition: partition, Operations: []operation.Operation{insert}})
 	return err
 }
 

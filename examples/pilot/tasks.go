@@ -28,11 +28,21 @@ type variant struct{ name, values string }
 var (
 	noCustomer = variant{"an order with no customer", `{"amount": 10, "status": "paid", "placed_at": "2026-01-21 10:00:00"}`}
 	noAmount   = variant{"an order with no amount yet", `{"customer": "customer-4", "status": "paid", "placed_at": "2026-01-22 10:00:00"}`}
-	refund     = variant{"a refunded order", `{"customer": "customer-4", "amount": 30, "status": "refunded", "placed_at": "2026-01-23 10:00:00"}`}
-	sameAmount = variant{"two orders of one amount", `{"customer": "customer-4", "amount": 120, "status": "paid", "placed_at": "2026-01-24 10:00:00"}`}
-	comesBack  = variant{"a customer who comes back", `{"customer": "customer-1", "amount": 15, "status": "paid", "placed_at": "2026-01-25 10:00:00"}`}
-	lastDay    = variant{"an order on the last evening", `{"customer": "customer-4", "amount": 20, "status": "paid", "placed_at": "2026-01-31 19:00:00"}`}
-	yearBefore = variant{"an order a year earlier", `{"customer": "customer-4", "amount": 25, "status": "paid", "placed_at": "2025-01-15 10:00:00"}`}
+	refund     = variant{
+		"a refunded order", `{"customer": "customer-4", "amount": 30, "status": "refunded", "placed_at": "2026-01-23 10:00:00"}`,
+	}
+	sameAmount = variant{
+		"two orders of one amount", `{"customer": "customer-4", "amount": 120, "status": "paid", "placed_at": "2026-01-24 10:00:00"}`,
+	}
+	comesBack = variant{
+		"a customer who comes back", `{"customer": "customer-1", "amount": 15, "status": "paid", "placed_at": "2026-01-25 10:00:00"}`,
+	}
+	lastDay = variant{
+		"an order on the last evening", `{"customer": "customer-4", "amount": 20, "status": "paid", "placed_at": "2026-01-31 19:00:00"}`,
+	}
+	yearBefore = variant{
+		"an order a year earlier", `{"customer": "customer-4", "amount": 25, "status": "paid", "placed_at": "2025-01-15 10:00:00"}`,
+	}
 )
 
 var tasks = []task{

@@ -23,7 +23,7 @@ import (
 const (
 	skill         = "skills/counterfactual-learning"
 	commands      = "github.com/counterfactual-agent/cf/.../cmd/..."
-	versionSymbol = "github.com/counterfactual-agent/cf/snapshot/cli.version"
+	versionSymbol = "github.com/counterfactual-agent/cf/snapshot/kit/cli.version"
 )
 
 var allPlatforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}

@@ -108,6 +108,34 @@ test("a review's assumption is accepted back", async () => {
   assert.deepEqual(settled.review.findings, []);
 });
 
+test("a correction and an answer are kept in two calls, and meet the next draft", async () => {
+  const database_path = "desk.db";
+  const kept = [];
+  for (const lesson of [
+    { title: "Empty tickets never count", failing_sql: right, passing_sql: `${right} WHERE hours > 0` },
+    { title: "Every ticket has an owner", assumption: { kind: "not_null", table: "tickets", columns: ["owner"] } },
+  ]) {
+    const { lesson_id } = await ok("propose_lesson", { database_path, rule: lesson.title, ...lesson });
+    kept.push((await ok("activate_lesson", { lesson_id })).lesson_id);
+  }
+  const ids = (entries) => entries.map((entry) => entry.lesson_id);
+  for (const detail of ["brief", "full"]) {
+    const audit = await ok("evaluate", { database_path, candidate_sql: wrong, detail });
+    assert.deepEqual([...ids(audit.lessons), ...ids(audit.settled)], kept);
+    const compared = await ok("evaluate", { database_path, drafts: [wrong, `${right} WHERE 0 < hours`], detail });
+    assert.deepEqual([compared.splits, compared.settled[0].picks], [[], 1]);
+    const checked = await ok("evaluate", { database_path, reference_sql: right, candidate_sql: wrong, detail });
+    assert.deepEqual([checked.status, ids(checked.lessons)], ["fail", [kept[0]]]);
+    assert.deepEqual(ids((await ok("retrieve_lessons", { database_path, sql: wrong, detail })).lessons), kept);
+  }
+  for (const lesson_id of kept) await ok("retire_lesson", { lesson_id });
+});
+
+test("a migration is checked", async () => {
+  const { harms } = await ok("evaluate", { database_path: "desk.db", migration_sql: "CREATE UNIQUE INDEX one ON tickets (owner)" });
+  assert.equal(harms[0].kind, "fails");
+});
+
 test("every tool's refusal fits its output schema", async () => {
   assert.equal(tools.size, 8);
   for (const name of tools.keys()) {
@@ -126,6 +154,6 @@ test("a slow call reports progress and can be cancelled", async () => {
 
 test("the skill is a prompt", async () => {
   const [{ name }] = (await client.listPrompts()).prompts;
-  assert.match((await client.getPrompt({ name })).messages[0].content.text, /With no reference/);
+  assert.match((await client.getPrompt({ name })).messages[0].content.text, /Keep a lesson/);
   assert.match(client.getInstructions(), /register_task/);
 });

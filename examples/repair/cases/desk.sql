@@ -1,0 +1,11 @@
+CREATE TABLE orgs (org_id INTEGER PRIMARY KEY, name TEXT NOT NULL, tier TEXT NOT NULL, is_internal BOOLEAN NOT NULL DEFAULT 0, owner_id INTEGER);
+CREATE TABLE users (user_id INTEGER PRIMARY KEY, org_id INTEGER NOT NULL REFERENCES orgs, login TEXT NOT NULL, role TEXT NOT NULL, timezone TEXT, last_seen TEXT);
+CREATE TABLE projects (org_id INTEGER NOT NULL REFERENCES orgs, slug TEXT NOT NULL, title TEXT NOT NULL, hourly_rate REAL NOT NULL, PRIMARY KEY (org_id, slug));
+CREATE TABLE tickets (ticket_id INTEGER PRIMARY KEY, org_id INTEGER NOT NULL REFERENCES orgs, slug TEXT NOT NULL, reporter_id INTEGER NOT NULL REFERENCES users, assignee_id INTEGER REFERENCES users, status TEXT NOT NULL, priority INTEGER NOT NULL, duplicate_of INTEGER REFERENCES tickets, opened_at TEXT NOT NULL, resolved_at TEXT, closed_at TEXT, estimate REAL NOT NULL, paused_hours REAL NOT NULL);
+CREATE TABLE comments (comment_id INTEGER PRIMARY KEY, ticket_id INTEGER NOT NULL REFERENCES tickets, user_id INTEGER NOT NULL REFERENCES users, visibility TEXT NOT NULL, posted_ms INTEGER NOT NULL);
+CREATE TABLE worklogs (log_id INTEGER PRIMARY KEY, ticket_id INTEGER NOT NULL REFERENCES tickets, user_id INTEGER NOT NULL REFERENCES users, minutes INTEGER NOT NULL, billed_minutes INTEGER NOT NULL, day TEXT NOT NULL);
+CREATE TABLE labels (ticket_id INTEGER NOT NULL REFERENCES tickets, label TEXT NOT NULL, PRIMARY KEY (ticket_id, label));
+CREATE TABLE ratings_import (ticket INTEGER NOT NULL, points INTEGER NOT NULL);
+CREATE TABLE ratings (ticket_id INTEGER PRIMARY KEY REFERENCES tickets, score INTEGER NOT NULL);
+CREATE VIEW agents AS SELECT user_id, org_id, login FROM users WHERE role IN ('agent', 'lead');
+CREATE VIEW queue AS SELECT t.ticket_id, t.status, t.priority, t.estimate, o.name AS org, o.tier FROM tickets t JOIN orgs o USING (org_id);
