@@ -75,7 +75,7 @@ func (p *Project) Audit(ctx context.Context, place int, extent AuditRequest) (Au
 func (p *Project) Close() error { return p.workspace.Close() }
 
 func auditRequestOf(s workspace.Setting, sql string) AuditRequest {
-	request := AuditOf(s.DB.Path, sql, s.Rules.Options(sql))
+	request := AuditOf(s.DB.Path, sql, s.Config.Options(sql))
 	request.Lessons = lessonsOf(s)
 	return request
 }

@@ -39,7 +39,7 @@ func (j *diffJob) audit(ctx context.Context) {
 func (j *diffJob) oldFindings(ctx context.Context, kinds []Finding) []Finding {
 	setting := j.Setting
 	if j.upgrade != nil {
-		setting.DB, setting.Rules.Assumptions = j.oldDB, j.upgrade.Assumptions(setting.Rules.Assumptions)
+		setting.DB, setting.Config.Assumptions = j.oldDB, j.upgrade.Assumptions(setting.Config.Assumptions)
 	}
 	request := auditRequestOf(setting, j.Before.SQL)
 	request.Limit = new(maxFindings)

@@ -35,7 +35,7 @@ type versions struct {
 
 // versionsOf prepares the comparison of two texts. The error is a *sandbox.Failure if one does not compile.
 func (j *diffJob) versionsOf(ctx context.Context, oldSQL, newSQL string) (versions, error) {
-	options := j.Rules.Options(newSQL, oldSQL)
+	options := j.Config.Options(newSQL, oldSQL)
 	options.Seed, options.Prove = j.request.Seed, j.request.Prove
 	for _, name := range j.optional {
 		if rule := options.Parameters[name]; rule.Nullable == nil && rule.Values == nil {

@@ -86,7 +86,7 @@ func (j *diffJob) closer(ctx context.Context, earlier, later finding) (finding, 
 
 // allowedValues drops the values of gained parameters that the project's rules forbid, or that a caller cannot send.
 func (j *diffJob) allowedValues(ctx context.Context, gained []align.Gained, newSQL string) error {
-	rules := j.Rules.ParametersOf(newSQL)
+	rules := j.Config.ParametersOf(newSQL)
 	for i, g := range gained {
 		if j.After.Command != "" {
 			g.Values = slices.DeleteFunc(g.Values, func(v string) bool { return v == "" }) // sqlc sends NULL for an empty slice.
@@ -118,7 +118,7 @@ func literalOf(sql string) (v value.Value, constant bool) {
 	if err != nil {
 		return v, false
 	}
-	e := q.Root.Cores[0].Results[0].Expr
+	e := q.Root.Blocks[0].Results[0].Expr
 	return e.Value, e.Kind == syntax.Literal
 }
 

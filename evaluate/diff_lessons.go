@@ -74,7 +74,7 @@ func (j *diffJob) oldResults(ctx context.Context, lessons []Lesson) []Recalled {
 	}
 	old := j.Setting
 	if j.upgrade != nil {
-		old.DB, old.Rules.Assumptions = j.oldDB, j.upgrade.Assumptions(old.Rules.Assumptions)
+		old.DB, old.Config.Assumptions = j.oldDB, j.upgrade.Assumptions(old.Config.Assumptions)
 	}
 	settings := []workspace.Setting{j.Setting, old}
 	if len(j.Views) > 0 {

@@ -37,7 +37,7 @@ func (f ProjectFiles) paths() workspace.Files {
 }
 
 // ProjectRules are what a project knows beyond its schema.
-type ProjectRules = project.Rules
+type ProjectRules = project.Config
 
 // ProjectStatement is a statement and its place in a project.
 type ProjectStatement = project.Statement

@@ -83,7 +83,7 @@ func (p *migrationPlanner) plan(ctx context.Context, setting workspace.Setting) 
 	} else if db.Err != nil {
 		return nil // Each statement on that schema reports it.
 	}
-	rules := setting.RulesFile.With(p.request.ProjectRules)
+	rules := setting.ConfigFile.With(p.request.ProjectRules)
 	files := db.Migrations()
 	var upgrades []snapshot.Migration
 	for place, file := range files {

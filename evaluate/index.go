@@ -75,8 +75,8 @@ func groupIndex(sql string, s *schema.Schema) []*schema.Column {
 	if err != nil {
 		return nil
 	}
-	for _, core := range q.Cores {
-		if len(core.From) != 1 || core.From[0].Table == nil || core.From[0].Table.View || len(core.GroupBy) == 0 {
+	for _, block := range q.Blocks {
+		if len(block.From) != 1 || block.From[0].Table == nil || block.From[0].Table.View || len(block.GroupBy) == 0 {
 			continue
 		}
 		var columns []*schema.Column
@@ -85,10 +85,10 @@ func groupIndex(sql string, s *schema.Schema) []*schema.Column {
 				columns = append(columns, c)
 			}
 		}
-		for _, key := range core.GroupBy {
+		for _, key := range block.GroupBy {
 			add(key.Unaliased().Column)
 		}
-		source := core.From[0]
+		source := block.From[0]
 		if slices.ContainsFunc(columns, func(c *schema.Column) bool { return c == nil || c.Table != source.Table }) ||
 			source.Table.IsKey(columns...) {
 			continue

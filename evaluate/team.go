@@ -60,7 +60,7 @@ func unreadableTeamFile(name string, err error) TeamFile {
 // correction is what makes two lessons that hold a fix the same.
 type correction struct{ title, wrong, right string }
 
-func teamFileOf(file *project.RulesFile) TeamFile {
+func teamFileOf(file *project.ConfigFile) TeamFile {
 	team := TeamFile{Name: file.Path, Unreadable: file.BadLessons}
 	seen := map[correction]bool{}
 	for _, l := range file.Lessons {
@@ -90,7 +90,7 @@ func FormatTeamLessons(lessons []TeamLesson) ([]byte, error) {
 
 // TeamFile returns the lessons of the cf-eval.yaml nearest to a database, inside the data root. The caller must not change them.
 func (s *Service) TeamFile(ctx context.Context, databasePath string) (TeamFile, error) {
-	place, found, err := s.snapshots.Nearest(databasePath, project.RulesNames...)
+	place, found, err := s.snapshots.Nearest(databasePath, project.ConfigNames...)
 	if err != nil || !found {
 		return TeamFile{}, err
 	}
@@ -261,21 +261,21 @@ func unchanged(a, b fs.FileInfo) bool {
 
 // lessonsOf returns the lessons of the file of rules above a project's statement.
 func lessonsOf(s workspace.Setting) []Lesson {
-	return teamFileOf(s.RulesFile).After(nil, new(verb.Notes))
+	return teamFileOf(s.ConfigFile).After(nil, new(verb.Notes))
 }
 
 // warnOfBadLessons names the entries of a project's files that cannot be read, or that fit none of the schemas below their file.
 func warnOfBadLessons(ctx context.Context, settings []workspace.Setting, notes *verb.Notes) error {
-	var files []*project.RulesFile
-	schemas := map[*project.RulesFile][]*workspace.Database{}
+	var files []*project.ConfigFile
+	schemas := map[*project.ConfigFile][]*workspace.Database{}
 	for _, s := range settings {
-		if s.DB.Err != nil || slices.Contains(schemas[s.RulesFile], s.DB) {
+		if s.DB.Err != nil || slices.Contains(schemas[s.ConfigFile], s.DB) {
 			continue
 		}
-		if schemas[s.RulesFile] == nil {
-			files = append(files, s.RulesFile)
+		if schemas[s.ConfigFile] == nil {
+			files = append(files, s.ConfigFile)
 		}
-		schemas[s.RulesFile] = append(schemas[s.RulesFile], s.DB)
+		schemas[s.ConfigFile] = append(schemas[s.ConfigFile], s.DB)
 	}
 	for _, file := range files {
 		team := teamFileOf(file)

@@ -29,7 +29,7 @@ func (w *Witness) OperationsFor(statements ...string) []operation.Operation {
 		for _, name := range names {
 			named[name] = true
 		}
-		indirect = indirect || len(q.Writes) > 0 || slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
+		indirect = indirect || len(q.Writes) > 0 || slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
 			return slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return s.Select == nil && !hasRows[schema.Fold(s.TableName)] })
 		})
 	}
@@ -49,8 +49,8 @@ func (w *Witness) OperationsFor(statements ...string) []operation.Operation {
 // usesUnnamedColumns reports whether a statement compares whole rows, or has a NATURAL join.
 func usesUnnamedColumns(q *syntax.Query) bool {
 	names, _ := syntax.Words(q.SQL)
-	return slices.Contains(names, "natural") || slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
-		return (c.Distinct || len(c.Select.Cores) > 1) &&
+	return slices.Contains(names, "natural") || slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
+		return (c.Distinct || len(c.Select.Blocks) > 1) &&
 			slices.ContainsFunc(c.Results, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star })
 	})
 }

@@ -60,7 +60,7 @@ func run(out io.Writer, folder string, only *regexp.Regexp) error {
 	if folder != "" {
 		cases = os.DirFS(folder)
 	}
-	rules, err := readRules(cases)
+	rules, err := readConfig(cases)
 	if err != nil {
 		return err
 	}

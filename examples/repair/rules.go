@@ -31,7 +31,7 @@ func pairOf(marked string) pair {
 	return pair{wrong: marks.ReplaceAllString(marked, "$1"), right: right}
 }
 
-func readRules(cases fs.FS) ([]*rule, error) {
+func readConfig(cases fs.FS) ([]*rule, error) {
 	files, err := fs.Glob(cases, "*.txt")
 	if err != nil || len(files) == 0 {
 		return nil, errors.New("the folder has no .txt file of rules")

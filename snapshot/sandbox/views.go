@@ -54,7 +54,7 @@ func parsedColumns(t *schema.Table, s *schema.Schema) []*schema.Column {
 	if body == nil {
 		return nil
 	}
-	outputs, declared := body.Root.Cores[0].Outputs, syntax.CreatedOf(t).View.Columns
+	outputs, declared := body.Root.Blocks[0].Outputs, syntax.CreatedOf(t).View.Columns
 	var columns []*schema.Column
 	for i, output := range outputs {
 		c := &schema.Column{Table: t, Index: i, Name: output.Name(), Affinity: schema.Blob}

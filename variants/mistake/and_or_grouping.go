@@ -26,7 +26,7 @@ func andOrGrouping(p *pass) {
 	open := func(e *syntax.Expr) bool { return analysis.IsBinary(e, "AND") && e.Span == e.Outer }
 	for e := range p.binaries("OR") {
 		if analysis.IsBinary(e.Parent, "AND") && e.Span != e.Outer {
-			p.offer(e.Outer.Replace(" "+p.Text(e.Span)+" ")).ifNo(everyAlternative, aside{rowName{e.Core}}, allOf{analysis.Sibling(e)})
+			p.offer(e.Outer.Replace(" "+p.Text(e.Span)+" ")).ifNo(everyAlternative, aside{rowName{e.Block}}, allOf{analysis.Sibling(e)})
 		}
 		if analysis.IsBinary(e.Parent, "OR") && e.Span == e.Outer {
 			continue
@@ -47,7 +47,7 @@ func andOrGrouping(p *pass) {
 			continue
 		}
 		// With an AND on both sides, each alternative has its own conditions on purpose.
-		r := p.offer(inside.Replace("("+p.Text(inside)+")")).ifYes(everyAlternative, aside{rowName{e.Core}}, allOf{shared})
+		r := p.offer(inside.Replace("("+p.Text(inside)+")")).ifYes(everyAlternative, aside{rowName{e.Block}}, allOf{shared})
 		if open(first) != open(last) {
 			r.ask(nil)
 		}

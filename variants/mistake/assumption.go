@@ -50,7 +50,7 @@ func askNamesake(r *Rewrite, columns []*schema.Column) {
 
 // askBareNames asks about namesakes where a query works by key but its answer is a list of names and nothing
 // else, so that a reader takes what holds for one row to hold for the name.
-func askBareNames(r *Rewrite, c *syntax.Core) {
+func askBareNames(r *Rewrite, c *syntax.Block) {
 	s, columns := analysis.OfOneTable(analysis.Outputs(c))
 	if s == nil || c.Select.Role != syntax.RoleRoot || s.Table.IsKey(columns...) || !slices.ContainsFunc(columns, analysis.IsLabel) {
 		return
@@ -63,9 +63,9 @@ func notNull(columns ...*schema.Column) *assume.Assumption { return onColumns(as
 
 func unique(columns []*schema.Column) *assume.Assumption { return onColumns(assume.Unique, columns) }
 
-// uniqueKeys returns the unique rule under which no two rows of a core tie on the keys. It is nil
-// unless they are columns of one table, each row of which gives the core at most one row.
-func uniqueKeys(c *syntax.Core, keys []*syntax.Expr) *assume.Assumption {
+// uniqueKeys returns the unique rule under which no two rows of a block tie on the keys. It is nil
+// unless they are columns of one table, each row of which gives the block at most one row.
+func uniqueKeys(c *syntax.Block, keys []*syntax.Expr) *assume.Assumption {
 	if s, columns := analysis.OfOneTable(keys); s != nil && !c.Grouped() && analysis.Fix(c, nil, s).All(c.From) {
 		return unique(columns)
 	}
@@ -93,9 +93,9 @@ func check(c *schema.Column, condition string, args ...any) *assume.Assumption {
 // noRows returns the assumption that a query made from parts of s has no row. It is nil
 // if those parts cannot stand alone.
 func (p *pass) noRows(s *syntax.Select, sql string) *assume.Assumption {
-	if s.Correlated || len(syntax.Placeholders(p.SQL[p.Root.Pos:p.Root.Cores[0].Pos]+sql)) > 0 ||
+	if s.Correlated || len(syntax.Placeholders(p.SQL[p.Root.Pos:p.Root.Blocks[0].Pos]+sql)) > 0 ||
 		slices.ContainsFunc(p.Selects, func(x *syntax.Select) bool { return x != p.Root && len(x.With) > 0 }) {
 		return nil
 	}
-	return &assume.Assumption{Kind: assume.NoRows, SQL: p.SQL[p.Root.Pos:p.Root.Cores[0].Pos] + sql}
+	return &assume.Assumption{Kind: assume.NoRows, SQL: p.SQL[p.Root.Pos:p.Root.Blocks[0].Pos] + sql}
 }

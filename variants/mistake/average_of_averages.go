@@ -43,8 +43,8 @@ func averageOfAverages(p *pass) {
 	}
 }
 
-// groupedSource returns the core with a GROUP BY of which x is a result column, or nil.
-func groupedSource(x *syntax.Expr) *syntax.Core {
+// groupedSource returns the block with a GROUP BY of which x is a result column, or nil.
+func groupedSource(x *syntax.Expr) *syntax.Block {
 	if x.Source == nil || x.Target == nil {
 		return nil
 	}

@@ -21,7 +21,7 @@ var bareColumnEntry = entry{rewrite: bareColumn, Info: Info{
 
 func bareColumn(p *pass) {
 	const forEach = "When the %s of one line differ in their %s, should each get a line of its own, rather than any one being shown?"
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		// Beside one MIN or MAX, SQLite takes bare columns from the row that holds the extreme.
 		if !c.Grouped() || len(c.Aggregates) == 1 && c.Aggregates[0].Is(function.Extreme) {
 			continue

@@ -88,7 +88,7 @@ func endDate(p *pass, e *syntax.Expr) {
 	}
 	// This changes nothing where the parameter has a time of day itself.
 	r := p.replace(e, "("+from+"("+column+" <= "+last+" OR date("+column+") = "+last+"))").ifYes(wholeLastDay, aRow{x}, aside{noun{x}})
-	hasStart := op == "BETWEEN" || slices.ContainsFunc(e.Core.Conditions(), func(start *syntax.Expr) bool {
+	hasStart := op == "BETWEEN" || slices.ContainsFunc(e.Block.Conditions(), func(start *syntax.Expr) bool {
 		y, op, _ := analysis.AgainstParameter(start)
 		return y != nil && y.Same(x) && op[0] == '>'
 	})

@@ -11,7 +11,7 @@ import (
 
 // borrow offers the other query's side of a mismatch in the place of this one's.
 func (p *pass) borrow(m analysis.Mismatch) {
-	for _, text := range edit.Borrow(p.other, m.Theirs, m.Mine.Core.From) {
+	for _, text := range edit.Borrow(p.other, m.Theirs, m.Mine.Block.From) {
 		if m.Mine.Parent != nil && (!analysis.IsBinary(m.Mine.Parent, "AND") || analysis.IsBinary(m.Theirs, "OR")) {
 			text = edit.Operand(m.Theirs, text)
 		}
@@ -38,7 +38,7 @@ func standAlike(a, b *syntax.Expr) bool {
 
 // insteadOf asks whether theirs should stand where mine does. A yes picks theirs.
 func insteadOf(mine, theirs *syntax.Expr) *choice {
-	c, other := mine.Core, option{mine, theirs}
+	c, other := mine.Block, option{mine, theirs}
 	switch {
 	case facts.IsBoolean(mine) && facts.IsBoolean(theirs):
 		return &choice{lookFor, []any{aside{many{theirs}}, allOf{theirs}, option{allOf{mine}, allOf{theirs}}}, true}
@@ -62,23 +62,23 @@ func (p *pass) borrowFilter(mine *syntax.Expr, test func(*syntax.Expr) bool, que
 		if !test(part.Expr) {
 			continue
 		}
-		for _, text := range edit.Borrow(p.other, part.Expr, mine.Core.From) {
+		for _, text := range edit.Borrow(p.other, part.Expr, mine.Block.From) {
 			p.replace(mine, edit.Conjunct(part.Expr, text)).ifYes(question, args...)
 		}
 	}
 }
 
-// borrowList spells expressions of the other query as a list in a core, if they all have a place there.
-func (p *pass) borrowList(list []*syntax.Expr, c *syntax.Core) (string, bool) {
+// borrowList spells expressions of the other query as a list in a block, if they all have a place there.
+func (p *pass) borrowList(list []*syntax.Expr, c *syntax.Block) (string, bool) {
 	return borrowEach(p, list, c, func(e *syntax.Expr) (*syntax.Expr, string) { return e, "" })
 }
 
 // borrowTerms is borrowList for sort terms.
-func (p *pass) borrowTerms(terms []*syntax.Term, c *syntax.Core) (string, bool) {
+func (p *pass) borrowTerms(terms []*syntax.Term, c *syntax.Block) (string, bool) {
 	return borrowEach(p, terms, c, func(t *syntax.Term) (*syntax.Expr, string) { return t.Expr, p.other.SQL[t.Expr.Outer.End:t.End] })
 }
 
-func borrowEach[T any](p *pass, list []T, c *syntax.Core, split func(T) (e *syntax.Expr, suffix string)) (string, bool) {
+func borrowEach[T any](p *pass, list []T, c *syntax.Block, split func(T) (e *syntax.Expr, suffix string)) (string, bool) {
 	texts := make([]string, len(list))
 	for i, item := range list {
 		e, suffix := split(item)

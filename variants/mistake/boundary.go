@@ -23,7 +23,7 @@ func boundary(p *pass) {
 			continue
 		}
 		for end := range p.binaries("<", "<=", ">", ">=") {
-			if end.Pos > e.Pos && end.Core == e.Core && end.Args[0].Same(e.Args[0]) { // Both ends of a range.
+			if end.Pos > e.Pos && end.Block == e.Block && end.Args[0].Same(e.Args[0]) { // Both ends of a range.
 				p.offer(edit.Operator(e, flipped[e.Op]), edit.Operator(end, flipped[end.Op])).
 					given(len(e.Op) == 1, exactly, aside{aRow{e}}, e.Args[0], e.Args[1])
 			}

@@ -68,7 +68,7 @@ type entry struct {
 	opposite string
 	rewrite  func(*pass)
 	// suspect tells a hazard by the text alone, for an entry whose readings need a schema.
-	suspect func(*syntax.Core) bool
+	suspect func(*syntax.Block) bool
 }
 
 // All lists the catalogue, likeliest first.
@@ -131,7 +131,7 @@ func Hazards(sql string) []string {
 		asks := func(r *Rewrite) bool {
 			return r.Reading != nil && !r.Reading.OnlyIfTriggered && !r.Reading.OnlyIfAlike && !r.Reading.Minor
 		}
-		if slices.ContainsFunc(p.found, asks) || e.suspect != nil && slices.ContainsFunc(q.Cores, e.suspect) {
+		if slices.ContainsFunc(p.found, asks) || e.suspect != nil && slices.ContainsFunc(q.Blocks, e.suspect) {
 			names = append(names, e.Name)
 		}
 	}

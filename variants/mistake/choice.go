@@ -85,8 +85,8 @@ func (r *Rewrite) given(answer bool, question string, args ...any) *Rewrite {
 	return r
 }
 
-// filters says that the rewrite is right if it is, or is not, wanted that the rows of a core meet some conditions.
-func (r *Rewrite) filters(wanted bool, c *syntax.Core, conditions ...*syntax.Expr) {
+// filters says that the rewrite is right if it is, or is not, wanted that the rows of a block meet some conditions.
+func (r *Rewrite) filters(wanted bool, c *syntax.Block, conditions ...*syntax.Expr) {
 	var rows any = c
 	if c.Grouped() && conditions[0].Clause != syntax.InHaving {
 		rows = ungrouped{c}
@@ -113,7 +113,7 @@ func (r *Rewrite) keeps(wanted bool, s, partner *syntax.Source) *Rewrite {
 }
 
 // merges says that the rewrite is right if a repeated result row should, or should not, be listed once.
-func (r *Rewrite) merges(wanted bool, c *syntax.Core) *Rewrite {
+func (r *Rewrite) merges(wanted bool, c *syntax.Block) *Rewrite {
 	const question = "Should %s with the same %s be listed only once?"
 	return r.given(wanted, question, aside{many{c}}, aside{nouns(analysis.Outputs(c))})
 }

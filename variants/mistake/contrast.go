@@ -53,7 +53,7 @@ func gist(e *syntax.Expr) string {
 	e = e.Origin()
 	switch {
 	case e.Kind == syntax.Subquery:
-		return gist(e.Select.Cores[0].Outputs[0].Expr)
+		return gist(e.Select.Blocks[0].Outputs[0].Expr)
 	case analysis.IsCall(e, "count"):
 		return "count"
 	case e.Is(function.Extreme) && len(e.Args) == 1, e.Is(function.Defaults) && len(e.Args) > 0:
@@ -68,7 +68,7 @@ func contrastShown(q, other *syntax.Query) *choice {
 	if len(q.Writes)+len(other.Writes) > 0 {
 		return nil
 	}
-	return shownAs(analysis.Outputs(q.Root.Cores[0]), analysis.Outputs(other.Root.Cores[0]), gist)
+	return shownAs(analysis.Outputs(q.Root.Blocks[0]), analysis.Outputs(other.Root.Blocks[0]), gist)
 }
 
 // testsOf lists the comparisons of a query with constants and parameters, wherever they stand.
@@ -199,12 +199,12 @@ func offersAlternatives(q *syntax.Query) bool {
 
 // ownSource returns a table or view that a query reads and the other does not, or nil.
 func ownSource(q, other *syntax.Query) *syntax.Source {
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, s := range c.From {
-			reads := func(c *syntax.Core) bool {
+			reads := func(c *syntax.Block) bool {
 				return slices.ContainsFunc(c.From, func(x *syntax.Source) bool { return x.Table == s.Table })
 			}
-			if s.Table != nil && !slices.ContainsFunc(other.Cores, reads) {
+			if s.Table != nil && !slices.ContainsFunc(other.Blocks, reads) {
 				return s
 			}
 		}

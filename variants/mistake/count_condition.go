@@ -30,7 +30,7 @@ func countCondition(p *pass) {
 		if flag && !facts.IsBoolean(x) && x.Op != "OF" {
 			condition = x.Args[0]
 		}
-		about := []any{aside{many{ungrouped{e.Core}}}, aside{allOf{condition}}}
+		about := []any{aside{many{ungrouped{e.Block}}}, aside{allOf{condition}}}
 		switch {
 		case !flag:
 		case e.Name == "sum":

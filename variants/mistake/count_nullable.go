@@ -34,7 +34,7 @@ func countNullable(p *pass) {
 		}
 		for theirs := range callsIn(p.other, "count") {
 			if len(theirs.Args) == 1 && !theirs.Distinct && facts.StoresNull(theirs.Args[0]) && theirs.Args[0].Kind == syntax.Column {
-				for _, column := range edit.Borrow(p.other, theirs.Args[0], e.Core.From) {
+				for _, column := range edit.Borrow(p.other, theirs.Args[0], e.Block.From) {
 					p.offer(edit.Call(e, "COUNT", column)).ifNo(countedWithout, aRow{theirs.Args[0]}, noun{theirs.Args[0]})
 				}
 			}
@@ -48,7 +48,7 @@ func countEveryRow(p *pass, e *syntax.Expr) {
 	switch partner := matchColumn(x.Source); {
 	case x.Kind == syntax.Case || analysis.IsCall(x, "iif", "nullif") || facts.IsBoolean(x):
 		// The author counts the rows that meet a condition.
-	case partner == nil && slices.ContainsFunc(e.Core.Aggregates, func(a *syntax.Expr) bool {
+	case partner == nil && slices.ContainsFunc(e.Block.Aggregates, func(a *syntax.Expr) bool {
 		return a.Name == "count" && len(a.Args) == 0 && a.Clause == e.Clause
 	}):
 		p.offer(edit.Call(e, "COUNT", "*")).ifYes(countedWithout, aRow{x}, noun{x}) // Beside COUNT(*), the author knows the difference.
@@ -63,7 +63,7 @@ func countEveryRow(p *pass, e *syntax.Expr) {
 
 // countSomeColumn counts a nullable column of each table, a reference if it has one.
 func countSomeColumn(p *pass, e *syntax.Expr) {
-	for _, s := range e.Core.From {
+	for _, s := range e.Block.From {
 		if s.Table == nil {
 			continue
 		}

@@ -29,7 +29,7 @@ func countOuterJoin(p *pass) {
 		if len(e.Args) == 1 && facts.Nullable(e.Args[0]) || e.Distinct {
 			continue
 		}
-		for _, link := range analysis.Links(e.Core) {
+		for _, link := range analysis.Links(e.Block) {
 			s := link.Far.Source
 			if link.Far != matchColumn(s) {
 				continue
@@ -44,8 +44,8 @@ func countOuterJoin(p *pass) {
 
 // partnerOf returns the source that another is joined to: an earlier one that it is linked with, or else the first.
 func partnerOf(s *syntax.Source) *syntax.Source {
-	from := s.Core.From
-	for _, link := range analysis.Links(s.Core) {
+	from := s.Block.From
+	for _, link := range analysis.Links(s.Block) {
 		if link.Far.Source == s && slices.Index(from, link.Near.Source) < slices.Index(from, s) {
 			return link.Near.Source
 		}
@@ -59,7 +59,7 @@ func matchColumn(s *syntax.Source) *syntax.Expr {
 	if s == nil || s.Join != syntax.LeftJoin {
 		return nil
 	}
-	for _, link := range analysis.Links(s.Core) {
+	for _, link := range analysis.Links(s.Block) {
 		if link.Far.Source == s && (slices.Contains(s.On.Conjuncts(), link.Condition) || slices.Contains(s.Implied, link.Condition)) {
 			return link.Far
 		}
@@ -69,7 +69,7 @@ func matchColumn(s *syntax.Source) *syntax.Expr {
 
 // soughtMissing reports whether WHERE looks for the rows in which a source found no match.
 func soughtMissing(p *pass, s *syntax.Source) bool {
-	return s.Core.Where.Has(func(e *syntax.Expr) bool {
+	return s.Block.Where.Has(func(e *syntax.Expr) bool {
 		return e.Kind == syntax.IsNull && !e.Not && analysis.Mentions(p.Query, e, s)
 	})
 }

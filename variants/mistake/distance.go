@@ -36,7 +36,7 @@ func OutlineOf(q *syntax.Query) Outline {
 			atoms(part.Role, part.Expr)
 		}
 	}
-	for _, e := range analysis.Outputs(q.Root.Cores[0]) {
+	for _, e := range analysis.Outputs(q.Root.Blocks[0]) {
 		o.results = append(o.results, analysis.Canon(e))
 	}
 	return o

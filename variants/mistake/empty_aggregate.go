@@ -28,7 +28,7 @@ const (
 func emptyAggregate(p *pass) {
 	var guards []syntax.Edit
 	for e := range p.calls("sum", "total") {
-		added := aside{many{ungrouped{e.Core}}}
+		added := aside{many{ungrouped{e.Block}}}
 		switch {
 		case !e.Aggregate || len(e.Args) != 1:
 		case e.Name == "total":
@@ -44,9 +44,9 @@ func emptyAggregate(p *pass) {
 		rowOfNulls(p)
 		return
 	}
-	p.offer(guards...).ifYes(zeroOfNothing, aside{many{ungrouped{p.Root.Cores[0]}}})
-	for c := range p.cores() {
-		if !analysis.Total(c) || c.Select != p.Root || analysis.Total(p.other.Root.Cores[0]) {
+	p.offer(guards...).ifYes(zeroOfNothing, aside{many{ungrouped{p.Root.Blocks[0]}}})
+	for c := range p.blocks() {
+		if !analysis.Total(c) || c.Select != p.Root || analysis.Total(p.other.Root.Blocks[0]) {
 			continue
 		}
 		p.offer(edit.Having(p.Query, c, "COUNT(*) > 0")).ifYes(noLine, aside{rowName{ungrouped{c}}})
@@ -73,21 +73,21 @@ func rowOfNulls(p *pass) {
 
 // askEmptySum asks only where something in the query can leave the sum with no rows.
 func askEmptySum(p *pass, r *Rewrite, e *syntax.Expr) {
-	c := e.Core
+	c := e.Block
 	outer := slices.ContainsFunc(analysis.Columns(e), func(x *syntax.Expr) bool { return facts.IsOptional(x.Source) })
 	partial := e.Filter != nil || e.Args[0].Kind == syntax.Case && e.Args[0].Op == "" && len(e.Args[0].Args)%2 == 0
 	if e.Clause != syntax.InResult || analysis.IsBinary(e.Parent, "/") || !outer && !partial && (!analysis.Total(c) || c.Where == nil) {
 		return
 	}
 	var settledBy *assume.Assumption
-	if c.Select == p.Root && len(c.Select.Cores) == 1 {
+	if c.Select == p.Root && len(c.Select.Blocks) == 1 {
 		probe := p.Edited(c.Span, syntax.Insert(edit.Results(c).End, ", "+p.Text(e.Span)+" AS tested_sum"))
 		settledBy = p.noRows(c.Select, "SELECT 1 FROM ("+probe+") WHERE tested_sum IS NULL")
 	}
 	r.ask(settledBy).HidesEmptiness = true
 }
 
-func aggregatesAll(c *syntax.Core) bool {
+func aggregatesAll(c *syntax.Block) bool {
 	return c.Select.Role == syntax.RoleRoot && analysis.Total(c) &&
 		slices.ContainsFunc(c.Aggregates, func(e *syntax.Expr) bool { return analysis.IsCall(e, "sum", "min", "max") })
 }

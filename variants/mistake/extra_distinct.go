@@ -21,7 +21,7 @@ var extraDistinctEntry = entry{opposite: "missing_distinct", suspect: usesDistin
 const countedOnce = "Should %s with the same %s count only once?"
 
 func extraDistinct(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		// A unique column can still repeat NULL, which is too fine a point for anything but a diagnosis.
 		if !c.Distinct || !keepsDuplicates(c) || p.other == nil && analysis.Fix(c, analysis.Outputs(c)).All(c.From) {
 			continue
@@ -59,13 +59,13 @@ func everyValue(p *pass, e *syntax.Expr) {
 	case e.Name != "count":
 		r.ask(unique(columns))
 	case s != nil && !s.Table.IsKey(columns...) && analysis.Parent(x.Column) == nil:
-		if key := analysis.Key(s); len(key) == 1 && !analysis.Fix(e.Core, e.Core.GroupBy, s).All(e.Core.From) {
+		if key := analysis.Key(s); len(key) == 1 && !analysis.Fix(e.Block, e.Block.GroupBy, s).All(e.Block.From) {
 			r = p.replace(x, edit.Ref(s, key[0])).ifNo(namesakesMeet, many{s}, columns)
 		}
 		askNamesake(r, columns)
 	}
 }
 
-func usesDistinct(c *syntax.Core) bool {
+func usesDistinct(c *syntax.Block) bool {
 	return c.Distinct && keepsDuplicates(c) || slices.ContainsFunc(c.Aggregates, func(e *syntax.Expr) bool { return e.Distinct })
 }

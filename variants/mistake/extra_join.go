@@ -19,7 +19,7 @@ var extraJoinEntry = entry{opposite: "missing_join", suspect: joinsForNothing, r
 }}
 
 func extraJoin(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, link := range analysis.Links(c) {
 			if !analysis.HasStar(c) {
 				removeJoin(p, link)
@@ -31,7 +31,7 @@ func extraJoin(p *pass) {
 
 // removeBranches takes out whole chains of tables that the other query does not read, and that
 // serve only to filter or, if filtered is false, for nothing at all.
-func removeBranches(p *pass, c *syntax.Core, filtered bool) {
+func removeBranches(p *pass, c *syntax.Block, filtered bool) {
 	for _, link := range analysis.Links(c) {
 		branch := link.Branch()
 		needed := func(s *syntax.Source) bool { return !p.spares(s) }
@@ -57,7 +57,7 @@ func (p *pass) spares(s *syntax.Source) bool {
 
 // removeJoin takes out the far source of a link if the near one can stand in for all its uses.
 func removeJoin(p *pass, link analysis.Link) {
-	near, far, c := link.Near.Source, link.Far.Source, link.Near.Source.Core
+	near, far, c := link.Near.Source, link.Far.Source, link.Near.Source.Block
 	if facts.IsOptional(near) {
 		return
 	}
@@ -102,7 +102,7 @@ func removeJoin(p *pass, link analysis.Link) {
 	}
 }
 
-func joinsForNothing(c *syntax.Core) bool {
+func joinsForNothing(c *syntax.Block) bool {
 	used := slices.Concat(analysis.Outputs(c), slices.DeleteFunc(c.Conditions(), analysis.IsLink), c.Having.Conjuncts())
 	for _, term := range c.Select.OrderBy {
 		used = append(used, term.Expr)

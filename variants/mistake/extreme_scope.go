@@ -52,13 +52,13 @@ func extremeScope(p *pass) {
 func askScope(r *Rewrite, e, call *syntax.Expr) {
 	x, inner := analysis.AgainstSubquery(e)
 	theirs := analysis.Scope(inner, nil)
-	for _, filter := range e.Core.Conditions() {
+	for _, filter := range e.Block.Conditions() {
 		if filter != e && !analysis.IsLink(filter) && notNullTest(filter) == nil && !slices.Contains(theirs, analysis.Canon(filter)) {
 			r.ifYes(onlyWhere, call, aside{allOf{filter}}, aside{many{x}}).ask(nil)
 			return
 		}
 	}
-	for _, link := range analysis.Links(e.Core) {
+	for _, link := range analysis.Links(e.Block) {
 		// An extreme that the join then drops leaves the result empty.
 		top, _ := analysis.Extreme(e)
 		if top != nil && link.Near.Source == x.Source && !alwaysMatches(link) && !slices.Contains(theirs, analysis.Canon(link.Condition)) {
@@ -78,20 +78,20 @@ func shareFilters(p *pass, e *syntax.Expr, plain bool) {
 		return
 	}
 	if first, text := filtersBeyond(p, x.Source, y.Source, e); first != nil && !plain {
-		p.offer(edit.Where(p.Query, y.Core, text)).
+		p.offer(edit.Where(p.Query, y.Block, text)).
 			ifYes("Should %s be compared only among the %s where %s, rather than among all?", x, aside{many{x}}, allOf{first}).ask(nil)
 	}
 	// To compare all rows with the average of some is a question in itself; to equal their extreme is not.
 	if first, text := filtersBeyond(p, y.Source, x.Source, e); first != nil && aggregate != "AVG" && (e.Op == "=" || e.Kind == syntax.In) {
-		p.offer(edit.Where(p.Query, x.Core, text)).ifYes(onlyIf, x.Source, allOf{first}).ask(nil)
+		p.offer(edit.Where(p.Query, x.Block, text)).ifYes(onlyIf, x.Source, allOf{first}).ask(nil)
 	}
 }
 
 // filtersBeyond spells, for source to, the filters that only source from has. The first of them is nil if there is none.
 func filtersBeyond(p *pass, from, to *syntax.Source, except *syntax.Expr) (first *syntax.Expr, text string) {
 	var texts []string
-	known := analysis.Scope(to.Core, nil)
-	for _, e := range from.Core.Conditions() {
+	known := analysis.Scope(to.Block, nil)
+	for _, e := range from.Block.Conditions() {
 		if e == except || !analysis.OnlyOf(e, from) || notNullTest(e) != nil || slices.Contains(known, analysis.Canon(e)) {
 			continue
 		}

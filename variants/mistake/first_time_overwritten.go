@@ -28,12 +28,12 @@ func firstTimeOverwritten(p *pass) {
 			isColumn := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && strings.EqualFold(e.Name, a.Name) }
 			stamps := analysis.IsParameter(a.Expr) && !facts.Nullable(a.Expr) || a.Expr.Has(analysis.IsClock)
 			if a.Column != nil && a.Column.NotNull || !stamps ||
-				!facts.NamedLikeTime(a.Name, a.Column) || a.Expr.Has(isColumn) || w.Core().Where.Has(isColumn) {
+				!facts.NamedLikeTime(a.Name, a.Column) || a.Expr.Has(isColumn) || w.Block().Where.Has(isColumn) {
 				continue
 			}
 			const keepsFirst = "When %s already has its %s, should that one be kept, rather than overwritten?"
 			event, stored := english.Column(a.Name), edit.Ref(w.Target, a.Name)
-			unstamped := p.offer(edit.Where(p.Query, w.Core(), stored+" IS NULL")).ifYes(keepsFirst, w.Target, event)
+			unstamped := p.offer(edit.Where(p.Query, w.Block(), stored+" IS NULL")).ifYes(keepsFirst, w.Target, event)
 			if p.other != nil {
 				p.replace(a.Expr, "COALESCE("+stored+", "+p.Text(a.Expr.Span)+")").ifYes(keepsFirst, w.Target, event)
 			} else if oneOffEvents.MatchString(a.Name) {

@@ -19,7 +19,7 @@ var groupByNameEntry = entry{suspect: groupsJoinByName, rewrite: groupByName, In
 }}
 
 func groupByName(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		if len(c.GroupBy) == 0 {
 			for _, e := range c.Where.Conjuncts() {
 				groupTestByName(p, e)
@@ -45,7 +45,7 @@ func groupByName(p *pass) {
 
 // groupByShown groups by the columns of s that the result shows, in place of its key.
 func groupByShown(p *pass, s *syntax.Source) {
-	c := s.Core
+	c := s.Block
 	shown := analysis.ColumnsOf(s, analysis.Outputs(c))
 	if len(shown) == 0 || s.Table.IsKey(shown...) {
 		return
@@ -68,9 +68,9 @@ func groupByShown(p *pass, s *syntax.Source) {
 	}
 }
 
-// groupTestByName groups by the names shown, where a core keeps the rows whose key is among some groups.
+// groupTestByName groups by the names shown, where a block keeps the rows whose key is among some groups.
 func groupTestByName(p *pass, e *syntax.Expr) {
-	c, inner := e.Core, analysis.Only(e.Select)
+	c, inner := e.Block, analysis.Only(e.Select)
 	if e.Kind != syntax.In || e.Not || inner == nil || inner.Having == nil ||
 		len(inner.GroupBy) != 1 || e.Select.Limit != nil || e.Select.Correlated {
 		return
@@ -94,7 +94,7 @@ func groupTestByName(p *pass, e *syntax.Expr) {
 }
 
 // groupsJoinByName also suspects a key that is grouped by and not shown: namesakes then give rows that look alike.
-func groupsJoinByName(c *syntax.Core) bool {
+func groupsJoinByName(c *syntax.Block) bool {
 	isKey := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && analysis.IsKeyName(e.Name) }
 	isName := func(e *syntax.Expr) bool { return e.Kind == syntax.Column && !analysis.IsKeyName(e.Name) }
 	return len(c.From) > 1 && len(c.GroupBy) > 0 && !slices.ContainsFunc(analysis.Outputs(c), isKey) &&

@@ -20,7 +20,7 @@ var innerVsLeftJoinEntry = entry{suspect: groupsAcrossInnerJoin, rewrite: innerV
 }}
 
 func innerVsLeftJoin(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, s := range c.From {
 			if s.Join > syntax.InnerJoin && (p.other == nil || analysis.Has(p.gap.Extra, analysis.OuterJoin)) &&
 				!s.Nested && !strings.Contains(strings.ToUpper(p.Text(s.JoinSpan)), "NATURAL") {
@@ -42,14 +42,14 @@ func innerVsLeftJoin(p *pass) {
 
 // looksUp reports whether a query has a subquery that may stand for an outer join.
 func looksUp(q *syntax.Query) bool {
-	return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
+	return slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
 		return c.Select.Role == syntax.RoleScalar && c.Select.Correlated
 	})
 }
 
 // keepUnmatched makes the far side of a link optional.
 func keepUnmatched(p *pass, link analysis.Link) {
-	near, far, c := link.Near.Source, link.Far.Source, link.Near.Source.Core
+	near, far, c := link.Near.Source, link.Far.Source, link.Near.Source.Block
 	if c.Select.Recursive || alwaysMatches(link) || facts.IsOptional(near) || facts.IsOptional(far) {
 		return
 	}
@@ -84,7 +84,7 @@ func alwaysMatches(link analysis.Link) bool {
 
 // askUnmatched asks about a lookup that may find nothing, and about the empty groups of a report.
 func askUnmatched(p *pass, r *Rewrite, link analysis.Link, optional *edit.Rows) {
-	near, c, branch := link.Near.Source, link.Near.Source.Core, link.Branch()
+	near, c, branch := link.Near.Source, link.Near.Source.Block, link.Branch()
 	settledBy := everyHasPartner(link)
 	for _, next := range analysis.Links(c) {
 		from, to := slices.Index(branch, next.Near.Source), slices.Index(branch, next.Far.Source)
@@ -129,7 +129,7 @@ func demandsRows(having *syntax.Expr) bool {
 	})
 }
 
-func groupsAcrossInnerJoin(c *syntax.Core) bool {
+func groupsAcrossInnerJoin(c *syntax.Block) bool {
 	return len(c.GroupBy) > 0 && c.Select.Limit == nil && !demandsRows(c.Having) &&
 		slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return s.Join == syntax.InnerJoin })
 }

@@ -37,7 +37,7 @@ func integerDivision(p *pass) {
 		r := p.offer(edit.Operator(e, "* 1.0 /")).ifYes(keepsFraction, e.Args[0], e.Args[1])
 		// Whole numbers are the point of a bucket, such as year / 10 * 10.
 		bucket := e.Args[1].Kind == syntax.Literal && (analysis.IsBinary(e.Parent, "*") && analysis.Sibling(e).Same(e.Args[1]) ||
-			slices.ContainsFunc(e.Core.GroupBy, func(key *syntax.Expr) bool { return key.Unaliased().Has(e.Same) }))
+			slices.ContainsFunc(e.Block.GroupBy, func(key *syntax.Expr) bool { return key.Unaliased().Has(e.Same) }))
 		if !bucket {
 			r.ask(nil)
 		}

@@ -24,7 +24,7 @@ var joinFanoutEntry = entry{suspect: addsAcrossJoin, rewrite: joinFanout, Info: 
 const onlyOnce = "Should %s count only once, however many %s it has?"
 
 func joinFanout(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		asked := map[*syntax.Expr]bool{}
 		for _, link := range analysis.Links(c) {
 			semiJoin(p, link, asked)
@@ -40,7 +40,7 @@ func joinFanout(p *pass) {
 		}
 	}
 	for e := range p.callsThat(function.Sums) {
-		if w := e.Window; w != nil && len(w.OrderBy) == 0 && w.Frame == "" && !e.Core.Grouped() && e.Clause == syntax.InResult {
+		if w := e.Window; w != nil && len(w.OrderBy) == 0 && w.Frame == "" && !e.Block.Grouped() && e.Clause == syntax.InResult {
 			if s, link := inflated(e); link != nil {
 				oncePerRow(p, e, s).ifYes(onlyOnce, s, many{link.Far.Source}).ask(unique(link.FarColumns()))
 			}
@@ -53,14 +53,14 @@ func inflated(e *syntax.Expr) (*syntax.Source, *analysis.Link) {
 	if e.Distinct || len(e.Args) > 1 || !analysis.IsCall(e, "sum", "total", "avg", "count") {
 		return nil, nil
 	}
-	c := e.Core
+	c := e.Block
 	if len(e.Args) == 0 {
 		return namedRows(e)
 	}
 	var sources []*syntax.Source
 	measured := false
 	e.Args[0].Walk(func(x *syntax.Expr) bool {
-		if x.Source != nil && x.Source.Core == c {
+		if x.Source != nil && x.Source.Block == c {
 			sources = append(sources, x.Source)
 			measured = measured || x.Parent == nil || !facts.IsBoolean(x.Parent)
 		}
@@ -80,7 +80,7 @@ func inflated(e *syntax.Expr) (*syntax.Source, *analysis.Link) {
 
 // namedRows is inflated for a COUNT(*), which only its alias ties to a table.
 func namedRows(e *syntax.Expr) (source *syntax.Source, link *analysis.Link) {
-	c := e.Core
+	c := e.Block
 	for _, s := range c.From {
 		if s.Table == nil || !namedAfter(e, s.Table) || analysis.Subjects(c).Sources[s] {
 			continue
@@ -92,14 +92,14 @@ func namedRows(e *syntax.Expr) (source *syntax.Source, link *analysis.Link) {
 	return source, link
 }
 
-// countsOwnRows reports whether a source is the subject of its core, or one of several children of it.
+// countsOwnRows reports whether a source is the subject of its block, or one of several children of it.
 func countsOwnRows(s *syntax.Source) bool {
-	return s == s.Core.From[0] || !analysis.Fix(s.Core, nil, s.Core.From[0]).Sources[s]
+	return s == s.Block.From[0] || !analysis.Fix(s.Block, nil, s.Block.From[0]).Sources[s]
 }
 
 // semiJoin tests for the far side of a link with EXISTS, if nothing else needs it.
 func semiJoin(p *pass, link analysis.Link, asked map[*syntax.Expr]bool) {
-	c, branch := link.Near.Source.Core, link.Branch()
+	c, branch := link.Near.Source.Block, link.Branch()
 	if c.Select.Recursive || !analysis.Known(link.Far.Source) || link.ToOne() ||
 		analysis.Shown(p.Query, branch...) || slices.ContainsFunc(branch, facts.IsOptional) {
 		return
@@ -134,26 +134,26 @@ func oncePerRow(p *pass, e *syntax.Expr, s *syntax.Source) *Rewrite {
 	if e.Name == "count" && len(key) == 1 && (len(e.Args) == 0 || e.Args[0].Column != nil && e.Args[0].Column.NotNull) {
 		return p.offer(edit.Call(e, "COUNT", "DISTINCT "+edit.Ref(s, key[0])))
 	}
-	rows, renames, twin := edit.CopyOf(p.Query, e.Core)
+	rows, renames, twin := edit.CopyOf(p.Query, e.Block)
 	if rows == nil || len(key) == 0 || len(e.Args) == 0 {
 		return &Rewrite{}
 	}
 	if e.Filter != nil {
 		rows.And(edit.Conjunct(e.Filter, edit.Spelled(p.Query, e.Filter, renames...)))
 	}
-	groups := e.Core.GroupBy
+	groups := e.Block.GroupBy
 	if e.Window != nil {
 		groups = e.Window.Partition
 	}
 	for _, group := range groups {
 		rows.And(edit.Operand(group, edit.Spelled(p.Query, group, renames...)) + " IS " +
-			edit.Operand(group, edit.Spelled(p.Query, group, edit.Qualify(p.Query, e.Core)...)))
+			edit.Operand(group, edit.Spelled(p.Query, group, edit.Qualify(p.Query, e.Block)...)))
 	}
 	once := fmt.Sprintf("(SELECT %s(once) FROM (SELECT DISTINCT %s, %s AS once FROM %s))",
 		strings.ToUpper(e.Name), edit.Refs(twin[s], key), edit.Spelled(p.Query, e.Args[0], renames...), rows)
-	if len(e.Core.GroupBy) == 0 && len(e.Core.Aggregates) == 1 {
-		// Without an aggregate of its own the core would no longer return one row.
-		return p.offer(e.Replace(once), syntax.Span{Pos: edit.Results(e.Core).End, End: e.Core.End}.Replace(""))
+	if len(e.Block.GroupBy) == 0 && len(e.Block.Aggregates) == 1 {
+		// Without an aggregate of its own the block would no longer return one row.
+		return p.offer(e.Replace(once), syntax.Span{Pos: edit.Results(e.Block).End, End: e.Block.End}.Replace(""))
 	}
 	return p.replace(e, once)
 }
@@ -165,22 +165,22 @@ func inflatedWithin(p *pass, e *syntax.Expr) {
 		return
 	}
 	through := analysis.Columns(e.Args[0])[0].Source
-	if through == nil || through.Core != e.Core || !analysis.OnlyOf(e.Args[0], through) || !edit.TakesColumn(p.Query, through) {
+	if through == nil || through.Block != e.Block || !analysis.OnlyOf(e.Args[0], through) || !edit.TakesColumn(p.Query, through) {
 		return
 	}
-	// The repeats of a row must agree on all that the core adds up or filters by. They may fall into several groups.
+	// The repeats of a row must agree on all that the block adds up or filters by. They may fall into several groups.
 	var alike, groups []*syntax.Expr
 	for _, use := range analysis.Uses(p.Query, through) {
 		switch isKey := func(key *syntax.Expr) bool { return key.Unaliased().Has(use.Same) }; {
 		case use.Target == nil:
 			return
-		case analysis.Within(use, e.Span) || analysis.Within(use, analysis.RowsSpan(e.Core)):
+		case analysis.Within(use, e.Span) || analysis.Within(use, analysis.RowsSpan(e.Block)):
 			alike = append(alike, use.Target)
-		case slices.ContainsFunc(e.Core.GroupBy, isKey) && !slices.Contains(groups, use.Target):
+		case slices.ContainsFunc(e.Block.GroupBy, isKey) && !slices.Contains(groups, use.Target):
 			groups = append(groups, use.Target)
 		}
 	}
-	inner := through.Select.Cores[0]
+	inner := through.Select.Blocks[0]
 	if inner.Grouped() || slices.ContainsFunc(groups, func(x *syntax.Expr) bool { return x.Has(analysis.IsWindowed) }) {
 		return
 	}
@@ -216,13 +216,13 @@ func joinSubquery(p *pass, e *syntax.Expr) {
 	}
 	if x != nil {
 		name := edit.Fresh(p.Query, "matches")
-		join := syntax.Insert(e.Core.FromEnd, " JOIN ("+body+") AS "+name+" ON "+name+".match_key = "+p.text(x))
-		stars := slices.DeleteFunc(edit.Qualify(p.Query, e.Core), func(q syntax.Edit) bool { return !strings.HasSuffix(q.Text, "*") })
+		join := syntax.Insert(e.Block.FromEnd, " JOIN ("+body+") AS "+name+" ON "+name+".match_key = "+p.text(x))
+		stars := slices.DeleteFunc(edit.Qualify(p.Query, e.Block), func(q syntax.Edit) bool { return !strings.HasSuffix(q.Text, "*") })
 		p.offer(append(stars, join, edit.Drop(e))...).ifNo(onlyOnce, aRow{x}, many{c.From[0]})
 	}
 }
 
-func addsAcrossJoin(c *syntax.Core) bool {
+func addsAcrossJoin(c *syntax.Block) bool {
 	return len(c.From) > 1 && slices.ContainsFunc(c.Aggregates, func(e *syntax.Expr) bool {
 		return !e.Distinct && (e.Is(function.Sums) || e.Name == "count" && analysis.Total(c))
 	})

@@ -47,15 +47,15 @@ func keysetWithoutTiebreaker(p *pass) {
 }
 
 // breaksTies reports whether the condition of a cursor looks at more columns than the first sort key.
-func breaksTies(c *syntax.Core, cursor analysis.Cursor) bool {
+func breaksTies(c *syntax.Block, cursor analysis.Cursor) bool {
 	return slices.ContainsFunc(c.Where.Conjuncts(), func(e *syntax.Expr) bool {
 		return e.Has(cursor.Parameter.Same) &&
 			slices.ContainsFunc(analysis.Columns(e), func(x *syntax.Expr) bool { return !x.Same(cursor.Key) })
 	})
 }
 
-// tiebreaker spells the second sort key of a core or, if it has none, the key of the sorted table.
-func tiebreaker(c *syntax.Core, key *syntax.Expr) (column string, desc, sorted bool) {
+// tiebreaker spells the second sort key of a block or, if it has none, the key of the sorted table.
+func tiebreaker(c *syntax.Block, key *syntax.Expr) (column string, desc, sorted bool) {
 	terms := c.Select.OrderBy
 	if len(terms) > 1 {
 		if x := terms[1].Expr.Unaliased(); x.Source != nil {
@@ -68,10 +68,10 @@ func tiebreaker(c *syntax.Core, key *syntax.Expr) (column string, desc, sorted b
 }
 
 // borrowCursor takes the other query's cursor, and the order that goes with it, if that one breaks ties.
-func borrowCursor(p *pass, c *syntax.Core, mine analysis.Cursor, question string) {
+func borrowCursor(p *pass, c *syntax.Block, mine analysis.Cursor, question string) {
 	for _, s := range p.other.Selects {
 		theirs := analysis.CursorOf(analysis.Only(s))
-		if theirs.Whole == nil || !breaksTies(s.Cores[0], theirs) || analysis.Canon(theirs.Key) != analysis.Canon(mine.Key) {
+		if theirs.Whole == nil || !breaksTies(s.Blocks[0], theirs) || analysis.Canon(theirs.Key) != analysis.Canon(mine.Key) {
 			continue
 		}
 		terms, sorts := p.borrowTerms(s.OrderBy, c)
@@ -82,7 +82,7 @@ func borrowCursor(p *pass, c *syntax.Core, mine analysis.Cursor, question string
 	}
 }
 
-func pagesByOneValue(c *syntax.Core) bool {
+func pagesByOneValue(c *syntax.Block) bool {
 	cursor := analysis.CursorOf(c)
 	return cursor.Whole != nil && !analysis.IsKeyName(cursor.Key.Name) && !breaksTies(c, cursor)
 }

@@ -68,6 +68,6 @@ func bareText(e *syntax.Expr) string { return strings.Trim(e.Value.String(), "%"
 
 func hasLetters(text string) bool { return strings.ToLower(text) != strings.ToUpper(text) }
 
-func usesLike(c *syntax.Core) bool {
+func usesLike(c *syntax.Block) bool {
 	return c.Where.Has(func(e *syntax.Expr) bool { return e.Kind == syntax.Like && e.Op == "LIKE" })
 }

@@ -25,7 +25,7 @@ func limitOnJoinedRows(p *pass) {
 			continue
 		}
 		listed := s.OrderBy[0].Expr.Unaliased().Source
-		if listed == nil || listed.Core != c || len(analysis.Key(listed)) != 1 || facts.IsOptional(listed) {
+		if listed == nil || listed.Block != c || len(analysis.Key(listed)) != 1 || facts.IsOptional(listed) {
 			continue
 		}
 		fixed := analysis.Fix(c, nil, listed)
@@ -69,7 +69,7 @@ func limitsFirst(q *syntax.Query) bool {
 	})
 }
 
-func pagesAJoin(c *syntax.Core) bool {
+func pagesAJoin(c *syntax.Block) bool {
 	limit := c.Select.Limit
 	return len(c.From) > 1 && limit != nil && !analysis.IsNumber(limit.Count, 1) && !c.Grouped() && !c.Distinct
 }

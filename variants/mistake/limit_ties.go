@@ -40,7 +40,7 @@ func limitTies(p *pass) {
 	}
 }
 
-func keepAllTies(p *pass, c *syntax.Core) {
+func keepAllTies(p *pass, c *syntax.Block) {
 	s := c.Select
 	keys := keysOfTerms(s.OrderBy)
 	windowed := func(e *syntax.Expr) bool {
@@ -81,16 +81,16 @@ func keepAllTies(p *pass, c *syntax.Core) {
 	}
 }
 
-// picksValue reports whether a core shows only what it sorts by, and keeps the first value or one at a
+// picksValue reports whether a block shows only what it sorts by, and keeps the first value or one at a
 // worked-out place, as a median does. Rows that tie there are all alike.
-func picksValue(c *syntax.Core, keys []*syntax.Expr) bool {
+func picksValue(c *syntax.Block, keys []*syntax.Expr) bool {
 	limit := c.Select.Limit
 	first := analysis.IsNumber(limit.Count, 1) && limit.Offset == nil
 	return (first || analysis.HasSubquery(limit.Offset)) &&
 		!slices.ContainsFunc(analysis.Outputs(c), func(e *syntax.Expr) bool { return !slices.ContainsFunc(keys, e.Same) })
 }
 
-func keepOneTie(p *pass, c *syntax.Core) {
+func keepOneTie(p *pass, c *syntax.Block) {
 	s := c.Select
 	for _, e := range append(c.Conditions(), c.Having.Conjuncts()...) {
 		if x, _ := analysis.Extreme(e); x != nil && analysis.Lists(s) && !analysis.Identify(c, []*syntax.Expr{x}) {

@@ -21,7 +21,7 @@ var missingDistinctEntry = entry{opposite: "extra_distinct", suspect: listsAcros
 }}
 
 func missingDistinct(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		if c.Distinct || !keepsDuplicates(c) || p.other == nil && analysis.Identify(c, analysis.Outputs(c)) {
 			continue
 		}
@@ -51,7 +51,7 @@ func missingDistinct(p *pass) {
 // repeatsRarely reports whether the rows that could repeat a listing are ones that nobody expects twice:
 // a row that ties two of the tables shown together, or one that is looked up by its name.
 func repeatsRarely(link analysis.Link, shown []*syntax.Source) bool {
-	far, c := link.Far.Source, link.Far.Source.Core
+	far, c := link.Far.Source, link.Far.Source.Block
 	ties := slices.ContainsFunc(analysis.Links(c), func(l analysis.Link) bool {
 		return l.Near.Source == far && l.Far.Source != link.Near.Source && slices.Contains(shown, l.Far.Source)
 	})
@@ -60,7 +60,7 @@ func repeatsRarely(link analysis.Link, shown []*syntax.Source) bool {
 
 // pickedByName reports whether a condition asks for the row of a source that has some name.
 func pickedByName(s *syntax.Source) bool {
-	return slices.ContainsFunc(s.Core.Conditions(), func(e *syntax.Expr) bool {
+	return slices.ContainsFunc(s.Block.Conditions(), func(e *syntax.Expr) bool {
 		x, op, _ := analysis.AgainstLiteral(e)
 		return op == "=" && x.Source == s && x.Column != nil && analysis.IsLabel(x.Column)
 	})
@@ -83,13 +83,13 @@ func distinctValues(p *pass, e *syntax.Expr) {
 		r := p.offer(syntax.Insert(x.Outer.Pos, "DISTINCT ")).ifYes(countedOnce, aside{many{x}}, noun{x})
 		parent := analysis.Parent(x.Column)
 		if e.Name == "count" && parent != nil && namedAfter(e, parent.Table) &&
-			matchColumn(x.Source) == nil && !analysis.Fix(e.Core, e.Core.GroupBy).Has(x) {
+			matchColumn(x.Source) == nil && !analysis.Fix(e.Block, e.Block.GroupBy).Has(x) {
 			r.ask(unique([]*schema.Column{x.Column}))
 		}
 	}
 	for theirs := range callsIn(p.other, "count") {
 		if e.Name == "count" && theirs.Distinct && len(theirs.Args) == 1 {
-			for _, column := range edit.Borrow(p.other, theirs.Args[0], e.Core.From) {
+			for _, column := range edit.Borrow(p.other, theirs.Args[0], e.Block.From) {
 				p.offer(edit.Call(e, "COUNT", "DISTINCT "+column)).ifYes(countedOnce, aside{many{theirs.Args[0]}}, noun{theirs.Args[0]})
 			}
 		}
@@ -99,20 +99,20 @@ func distinctValues(p *pass, e *syntax.Expr) {
 // namedAfter reports whether e is a result column whose alias names a table.
 // Every foreign key repeats, so only a count called "customers" is suspect for counting orders.
 func namedAfter(e *syntax.Expr, t *schema.Table) bool {
-	return slices.ContainsFunc(e.Core.Results, func(r *syntax.Result) bool {
+	return slices.ContainsFunc(e.Block.Results, func(r *syntax.Result) bool {
 		return r.Expr == e && strings.Contains(schema.Fold(r.Alias), strings.TrimSuffix(schema.Fold(t.Name), "s"))
 	})
 }
 
-// keepsDuplicates reports whether anything around a core could tell that it repeats a row.
-func keepsDuplicates(c *syntax.Core) bool {
+// keepsDuplicates reports whether anything around a block could tell that it repeats a row.
+func keepsDuplicates(c *syntax.Block) bool {
 	s := c.Select
 	return analysis.Lists(s) && !s.Recursive && !analysis.Total(c) &&
 		!slices.ContainsFunc(s.Ops, func(op syntax.SetOp) bool { return op.Op != "UNION ALL" })
 }
 
 // multiplier returns a link that leads from a fixed source to several rows, or nil.
-func multiplier(c *syntax.Core, fixed facts.Fixed) *analysis.Link {
+func multiplier(c *syntax.Block, fixed facts.Fixed) *analysis.Link {
 	for _, link := range analysis.Links(c) {
 		if fixed.Sources[link.Near.Source] && !fixed.Sources[link.Far.Source] && analysis.Known(link.Far.Source) {
 			return &link
@@ -121,6 +121,6 @@ func multiplier(c *syntax.Core, fixed facts.Fixed) *analysis.Link {
 	return nil
 }
 
-func listsAcrossJoin(c *syntax.Core) bool {
+func listsAcrossJoin(c *syntax.Block) bool {
 	return len(c.From) > 1 && !c.Distinct && !c.Grouped() && keepsDuplicates(c) && c.Select.Limit == nil
 }

@@ -18,7 +18,7 @@ var missingJoinEntry = entry{opposite: "extra_join", rewrite: missingJoin, Info:
 }}
 
 func missingJoin(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, s := range c.From {
 			if p.other == nil && s.Table != nil {
 				joinNeighbours(p, s)
@@ -34,7 +34,7 @@ func missingJoin(p *pass) {
 // joinNeighbours joins one parent that a row may lack, and one child table.
 func joinNeighbours(p *pass, s *syntax.Source) {
 	absent := func(t *schema.Table) bool {
-		return !slices.ContainsFunc(s.Core.From, func(x *syntax.Source) bool { return x.Table == t })
+		return !slices.ContainsFunc(s.Block.From, func(x *syntax.Source) bool { return x.Table == t })
 	}
 	for _, key := range s.Table.ForeignKeys {
 		if len(key.Columns) == 1 && key.Sound && !key.Columns[0].NotNull && absent(key.Parent) {
@@ -60,7 +60,7 @@ type lookup struct {
 	far *syntax.Expr
 }
 
-func (p *pass) lookups(c *syntax.Core) []lookup {
+func (p *pass) lookups(c *syntax.Block) []lookup {
 	if c.Write != nil {
 		return nil
 	}

@@ -51,7 +51,7 @@ func missingJoinKey(p *pass) {
 }
 
 func completeKeys(p *pass, child, parent *syntax.Source) {
-	c := child.Core
+	c := child.Block
 	links := analysis.Links(c)
 	unrelated := func(s *syntax.Source) bool {
 		return !slices.ContainsFunc(c.Conditions(), func(e *syntax.Expr) bool {

@@ -34,7 +34,7 @@ func notInNull(p *pass) {
 		x := e.Args[0]
 		var filters []syntax.Edit
 		var culprits []*syntax.Expr
-		for _, c := range e.Select.Cores {
+		for _, c := range e.Select.Blocks {
 			if y := c.Outputs[0].Expr; len(c.From) > 0 && y.Kind != syntax.Star && facts.Nullable(y) {
 				culprits = append(culprits, y)
 				filters = append(filters, edit.Require(p.Query, c, y, edit.Operand(y, edit.Spelled(p.Query, y))+" IS NOT NULL"))
@@ -75,7 +75,7 @@ func notExists(p *pass, whole, in *syntax.Expr) []syntax.Edit {
 
 // allowNulls removes the guard of a NOT IN that has one.
 func allowNulls(p *pass, s *syntax.Select) {
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		for _, e := range c.Where.Conjuncts() {
 			if tested := notNullTest(e); tested != nil && tested.Same(c.Outputs[0].Expr) {
 				p.offer(edit.Drop(e)).ifNo(ignored, aRow{tested}, noun{tested})
@@ -111,7 +111,7 @@ func uncorrelated(p *pass, s *syntax.Select, suffix string) (outer, inner *synta
 	}
 	for _, e := range c.Where.Conjuncts() {
 		for i, x := range e.Args {
-			if analysis.IsLink(e) && x.Source.Core == c && e.Args[1-i].Source.Core != c {
+			if analysis.IsLink(e) && x.Source.Block == c && e.Args[1-i].Source.Block != c {
 				return e.Args[1-i], x, p.Edited(s.Span, edit.Results(c).Replace(p.text(x)+suffix), edit.Drop(e))
 			}
 		}

@@ -57,13 +57,13 @@ func nullInRanking(p *pass) {
 		}
 		term := e.Window.OrderBy[0]
 		if facts.Nullable(term.Expr) && (p.other != nil || !term.Desc) && !strings.Contains(strings.ToUpper(p.Text(term.Span)), "NULLS") {
-			withoutNulls(p, e.Core, term)
+			withoutNulls(p, e.Block, term)
 		}
 	}
 }
 
 // withoutNulls ranks only the rows that have a value. Descending, a NULL wins only if there is nothing else.
-func withoutNulls(p *pass, c *syntax.Core, term *syntax.Term) {
+func withoutNulls(p *pass, c *syntax.Block, term *syntax.Term) {
 	key := term.Expr.Unaliased()
 	r := p.offer(edit.Require(p.Query, c, key, edit.Operand(key, edit.Spelled(p.Query, key))+" IS NOT NULL")).
 		ifNo(ranked, aRow{key}, noun{key})
@@ -73,7 +73,7 @@ func withoutNulls(p *pass, c *syntax.Core, term *syntax.Term) {
 }
 
 // sortForExtreme sorts where a query that keeps one row compares with the extreme of the same rows.
-func sortForExtreme(p *pass, c *syntax.Core) {
+func sortForExtreme(p *pass, c *syntax.Block) {
 	s := c.Select
 	if s.Limit == nil {
 		return
@@ -85,7 +85,7 @@ func sortForExtreme(p *pass, c *syntax.Core) {
 	}
 }
 
-func comparesWithLowest(c *syntax.Core) bool {
+func comparesWithLowest(c *syntax.Block) bool {
 	return slices.ContainsFunc(c.Conditions(), func(e *syntax.Expr) bool {
 		x, highest := analysis.Extreme(e)
 		return x != nil && !highest

@@ -30,12 +30,12 @@ func nullKeysAsDuplicates(p *pass) {
 		for _, key := range groupingKeys(p, w) {
 			own := func(e *syntax.Expr) bool { return e.Kind == syntax.IsNull && e.Args[0].Column == key.Column }
 			if key.Column != nil && key.Column.Table == w.Target.Table &&
-				facts.Nullable(key) && !w.Core().Where.Has(own) && !slices.ContainsFunc(keys, key.Same) {
+				facts.Nullable(key) && !w.Block().Where.Has(own) && !slices.ContainsFunc(keys, key.Same) {
 				guards, keys = append(guards, edit.Ref(w.Target, key.Name)+" IS NOT NULL"), append(keys, key)
 			}
 		}
 		if len(keys) > 0 {
-			r := p.offer(edit.Where(p.Query, w.Core(), strings.Join(guards, " AND ")))
+			r := p.offer(edit.Where(p.Query, w.Block(), strings.Join(guards, " AND ")))
 			askNulls(r.ifNo("Are two %s with no %s duplicates of each other?", many{w.Target}, noun{keys[0]}), keys)
 		}
 	}
@@ -43,7 +43,7 @@ func nullKeysAsDuplicates(p *pass) {
 
 // groupingKeys lists what the subqueries of a write group or number their rows by.
 func groupingKeys(p *pass, w *syntax.Write) (keys []*syntax.Expr) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		if c.Pos > w.Pos && c.End <= w.End && slices.ContainsFunc(c.Aggregates, func(e *syntax.Expr) bool { return e.Is(function.Extreme) }) {
 			keys = append(keys, c.GroupBy...)
 		}
@@ -59,8 +59,8 @@ func groupingKeys(p *pass, w *syntax.Write) (keys []*syntax.Expr) {
 	return keys
 }
 
-// deletesByGroup reports whether a core groups or partitions rows for a DELETE.
-func deletesByGroup(c *syntax.Core) bool {
+// deletesByGroup reports whether a block groups or partitions rows for a DELETE.
+func deletesByGroup(c *syntax.Block) bool {
 	groups := len(c.GroupBy) > 0 ||
 		slices.ContainsFunc(analysis.Outputs(c), func(e *syntax.Expr) bool { return e.Window != nil && len(e.Window.Partition) > 0 })
 	for c.Select.Outer != nil {

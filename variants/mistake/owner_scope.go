@@ -22,7 +22,7 @@ func ownerScope(p *pass) {
 	for c := range p.filtering() {
 		for _, e := range c.Where.Conjuncts() {
 			x, inner := tested(e)
-			if inner == nil || x.Source == nil || x.Source.Core != c || len(inner.From) != 1 {
+			if inner == nil || x.Source == nil || x.Source.Block != c || len(inner.From) != 1 {
 				continue
 			}
 			outer, s := x.Source, inner.From[0]
@@ -48,8 +48,8 @@ func ownerScope(p *pass) {
 	}
 }
 
-// tested returns what a condition holds against a subquery, and that subquery's core, or nil.
-func tested(e *syntax.Expr) (*syntax.Expr, *syntax.Core) {
+// tested returns what a condition holds against a subquery, and that subquery's block, or nil.
+func tested(e *syntax.Expr) (*syntax.Expr, *syntax.Block) {
 	switch e, _ = analysis.Head(e); {
 	case e.Kind == syntax.In:
 		return e.Args[0], analysis.Only(e.Select)
@@ -60,14 +60,14 @@ func tested(e *syntax.Expr) (*syntax.Expr, *syntax.Core) {
 }
 
 // leftToKey reports whether a statement only takes the rows that its subquery picks, which are the owner's already.
-func leftToKey(x *syntax.Expr, inner *syntax.Core, excludes bool) bool {
+func leftToKey(x *syntax.Expr, inner *syntax.Block, excludes bool) bool {
 	return !excludes && (x.Parent.Kind == syntax.In || x.Parent.Op == "=") && inner.From[0].Table != x.Source.Table
 }
 
 // ownerFilter returns a condition that ties a reference of one source to a given value, where the
 // other source has a column of that name and no condition on it. It is nil if there is none.
 func ownerFilter(from, to *syntax.Source) *syntax.Expr {
-	for _, e := range from.Core.Where.Conjuncts() {
+	for _, e := range from.Block.Where.Conjuncts() {
 		if !analysis.IsBinary(e, "=") || !analysis.OnlyOf(e, from) || to.Table == nil {
 			continue
 		}
@@ -76,7 +76,7 @@ func ownerFilter(from, to *syntax.Source) *syntax.Expr {
 			continue
 		}
 		own := to.Table.Column(c.Name)
-		if own != nil && !to.Core.Where.Has(func(x *syntax.Expr) bool { return x.Source == to && x.Column == own }) {
+		if own != nil && !to.Block.Where.Has(func(x *syntax.Expr) bool { return x.Source == to && x.Column == own }) {
 			return e
 		}
 	}
@@ -84,8 +84,8 @@ func ownerFilter(from, to *syntax.Source) *syntax.Expr {
 }
 
 // scopesOneSide reports whether a write and its subquery on the same table do not both pick rows by a parameter.
-func scopesOneSide(c *syntax.Core) bool {
-	scoped := func(c *syntax.Core) bool {
+func scopesOneSide(c *syntax.Block) bool {
+	scoped := func(c *syntax.Block) bool {
 		return slices.ContainsFunc(c.Where.Conjuncts(), func(e *syntax.Expr) bool {
 			_, op, _ := analysis.AgainstParameter(e)
 			return op == "="

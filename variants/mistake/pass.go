@@ -28,13 +28,13 @@ type pass struct {
 
 	entry   *entry
 	offered map[string]bool
-	// inCore holds the edits of the entry's first rewrite in each core.
-	inCore map[*syntax.Core][]syntax.Edit
-	found  []*Rewrite
+	// inBlock holds the edits of the entry's first rewrite in each block.
+	inBlock map[*syntax.Block][]syntax.Edit
+	found   []*Rewrite
 }
 
 func newPass(q, other *syntax.Query) *pass {
-	p := &pass{Query: q, other: other, offered: map[string]bool{}, inCore: map[*syntax.Core][]syntax.Edit{}}
+	p := &pass{Query: q, other: other, offered: map[string]bool{}, inBlock: map[*syntax.Block][]syntax.Edit{}}
 	if other != nil {
 		p.gap = analysis.Compare(q, other)
 	}
@@ -44,13 +44,13 @@ func newPass(q, other *syntax.Query) *pass {
 func (p *pass) run(e *entry) {
 	p.entry = e
 	clear(p.offered)
-	clear(p.inCore)
+	clear(p.inBlock)
 	e.rewrite(p)
 	// The branches of a set operation are often written alike, mistake and all.
-	if p.other != nil && len(p.inCore) > 1 {
+	if p.other != nil && len(p.inBlock) > 1 {
 		var edits []syntax.Edit
-		for _, c := range p.Root.Cores {
-			edits = append(edits, p.inCore[c]...)
+		for _, c := range p.Root.Blocks {
+			edits = append(edits, p.inBlock[c]...)
 		}
 		p.offer(edits...)
 	}
@@ -66,10 +66,10 @@ func (p *pass) offer(edits ...syntax.Edit) *Rewrite {
 		return &Rewrite{}
 	}
 	p.offered[sql] = true
-	for _, c := range p.Root.Cores {
+	for _, c := range p.Root.Blocks {
 		outside := func(e syntax.Edit) bool { return e.Pos < c.Pos || e.End > c.End }
-		if p.inCore[c] == nil && !slices.ContainsFunc(edits, outside) {
-			p.inCore[c] = edits
+		if p.inBlock[c] == nil && !slices.ContainsFunc(edits, outside) {
+			p.inBlock[c] = edits
 		}
 	}
 	e := p.entry
@@ -142,15 +142,15 @@ func callsIn(q *syntax.Query, names ...string) iter.Seq[*syntax.Expr] {
 	return places(all, func(e *syntax.Expr) bool { return analysis.IsCall(e, names...) })
 }
 
-// cores yields the SELECTs that read tables.
-func (p *pass) cores() iter.Seq[*syntax.Core] {
-	return places(p.Cores, func(c *syntax.Core) bool { return c.Write == nil && takesWhere(c) })
+// blocks yields the SELECTs that read tables.
+func (p *pass) blocks() iter.Seq[*syntax.Block] {
+	return places(p.Blocks, func(c *syntax.Block) bool { return c.Write == nil && takesWhere(c) })
 }
 
-// filtering is cores with every UPDATE, DELETE and DO UPDATE, whose conditions alone may be edited.
-func (p *pass) filtering() iter.Seq[*syntax.Core] { return places(p.Cores, takesWhere) }
+// filtering is blocks with every UPDATE, DELETE and DO UPDATE, whose conditions alone may be edited.
+func (p *pass) filtering() iter.Seq[*syntax.Block] { return places(p.Blocks, takesWhere) }
 
-func takesWhere(c *syntax.Core) bool {
+func takesWhere(c *syntax.Block) bool {
 	if w := c.Write; w != nil && w.Kind == syntax.InsertRows && (c.Select.Role != syntax.RoleUpsert || len(c.Results) == 0) {
 		return false
 	}
@@ -159,7 +159,7 @@ func takesWhere(c *syntax.Core) bool {
 
 // selects yields every SELECT but the body of a recursion, which a rewrite could make endless.
 func (p *pass) selects() iter.Seq[*syntax.Select] {
-	return places(p.Selects, func(s *syntax.Select) bool { return !s.Recursive && s.Cores[0].Write == nil })
+	return places(p.Selects, func(s *syntax.Select) bool { return !s.Recursive && s.Blocks[0].Write == nil })
 }
 
 // either chooses between two pieces of SQL.

@@ -23,7 +23,7 @@ func rankKind(p *pass) {
 	}
 	positions := analysis.Positions(p.Query)
 	for e := range p.callsThat(function.Ranks) {
-		if e.Window == nil || len(e.Window.OrderBy) == 0 || analysis.Identify(e.Core, windowKeys(e.Window)) {
+		if e.Window == nil || len(e.Window.OrderBy) == 0 || analysis.Identify(e.Block, windowKeys(e.Window)) {
 			continue
 		}
 		if r := rankBy(p, e, alternatives[e.Name][0]); !positions[e] {
@@ -36,7 +36,7 @@ func rankKind(p *pass) {
 func rankBy(p *pass, e *syntax.Expr, function string) *Rewrite {
 	r := p.offer(edit.Rename(p.Query, e, function))
 	if e.Name == "row_number" || function == "ROW_NUMBER" {
-		return r.given(e.Name == "row_number", "Should %s that tie on %s share a place?", aside{many{e.Core}}, e.Window.OrderBy[0].Expr)
+		return r.given(e.Name == "row_number", "Should %s that tie on %s share a place?", aside{many{e.Block}}, e.Window.OrderBy[0].Expr)
 	}
-	return r.given(e.Name == "rank", "After two %s tie for first place, should the next be second, rather than third?", aside{many{e.Core}})
+	return r.given(e.Name == "rank", "After two %s tie for first place, should the next be second, rather than third?", aside{many{e.Block}})
 }

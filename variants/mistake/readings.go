@@ -82,7 +82,7 @@ func Flat(q *syntax.Query) *syntax.Query { return edit.Flat(q) }
 func ViewNames(q *syntax.Query) *strings.Replacer {
 	const prefix, alias = "SELECT * FROM ", " AS v"
 	var pairs []string
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, s := range c.From {
 			if s.Table == nil || !s.Table.View {
 				continue

@@ -30,7 +30,7 @@ func replaceDeletesChildren(p *pass) {
 			set[i] = syntax.Name(a.Name) + " = excluded." + syntax.Name(a.Name)
 		}
 		edits := []syntax.Edit{w.Verb.Replace("INSERT")}
-		if last := w.Input.Cores[len(w.Input.Cores)-1]; !last.Values && last.Where == nil {
+		if last := w.Input.Blocks[len(w.Input.Blocks)-1]; !last.Values && last.Where == nil {
 			edits = append(edits, edit.Where(p.Query, last, "TRUE")) // Without it SQLite reads ON as part of a join.
 		}
 		upsert := "ON CONFLICT DO UPDATE SET " + strings.Join(set, ", ")
@@ -61,6 +61,6 @@ func upsertOf(q *syntax.Query, t *schema.Table) string {
 	return ""
 }
 
-func replaces(c *syntax.Core) bool {
+func replaces(c *syntax.Block) bool {
 	return c.Write != nil && c.Write.Kind == syntax.InsertRows && c.Write.Conflict == "REPLACE"
 }

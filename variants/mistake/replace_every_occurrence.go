@@ -19,7 +19,7 @@ var replaceEveryOccurrenceEntry = entry{rewrite: replaceEveryOccurrence, Info: I
 
 func replaceEveryOccurrence(p *pass) {
 	for e := range p.calls("replace") {
-		if len(e.Args) != 3 || e.Args[0].Kind != syntax.Column || !picksByPrefix(e.Core, e.Args[0], e.Args[1]) {
+		if len(e.Args) != 3 || e.Args[0].Kind != syntax.Column || !picksByPrefix(e.Block, e.Args[0], e.Args[1]) {
 			continue
 		}
 		x, old := p.text(e.Args[0]), p.text(e.Args[1])
@@ -33,8 +33,8 @@ func replaceEveryOccurrence(p *pass) {
 	}
 }
 
-// picksByPrefix reports whether a core keeps the rows in which x starts with some text.
-func picksByPrefix(c *syntax.Core, x, prefix *syntax.Expr) bool {
+// picksByPrefix reports whether a block keeps the rows in which x starts with some text.
+func picksByPrefix(c *syntax.Block, x, prefix *syntax.Expr) bool {
 	return c.Where.Has(func(e *syntax.Expr) bool {
 		cuts := analysis.IsBinary(e, "=") && analysis.IsCall(e.Args[0], "substr")
 		if e.Kind != syntax.Like && !cuts || !e.Args[0].Has(x.Same) {

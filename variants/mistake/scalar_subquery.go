@@ -20,14 +20,14 @@ func scalarSubquery(p *pass) {
 	const allUsed = "If there are several %s, should all of them be used, rather than just one?"
 	for e := range p.exprs(syntax.Subquery) {
 		s := e.Select
-		if analysis.OneRow(s) || len(s.Cores[0].Outputs) != 1 || s.Limit != nil {
+		if analysis.OneRow(s) || len(s.Blocks[0].Outputs) != 1 || s.Limit != nil {
 			continue
 		}
 		var r *Rewrite
 		switch c := analysis.Only(s); {
 		case analysis.IsBinary(e.Parent, "=", "<>"):
 			in := map[string]string{"=": " IN (", "<>": " NOT IN ("}[e.Parent.Op]
-			r = p.replace(e.Parent, p.text(analysis.Sibling(e))+in+p.Text(s.Span)+")").ifYes(allUsed, picked{s.Cores[0]})
+			r = p.replace(e.Parent, p.text(analysis.Sibling(e))+in+p.Text(s.Span)+")").ifYes(allUsed, picked{s.Blocks[0]})
 		case c != nil && len(s.OrderBy) == 0 && !c.Grouped() && !analysis.HasStar(c):
 			value := p.text(c.Outputs[0].Expr)
 			r = p.offer(c.Results[0].Replace("CASE WHEN COUNT(DISTINCT "+value+") = 1 THEN MAX("+value+") END")).
@@ -39,7 +39,7 @@ func scalarSubquery(p *pass) {
 	}
 	for e := range p.exprs(syntax.In) {
 		if e.Select != nil && !e.Not && !analysis.OneRow(e.Select) {
-			p.replace(e, p.text(e.Args[0])+" = ("+p.Text(e.Select.Span)+")").ifNo(allUsed, picked{e.Select.Cores[0]})
+			p.replace(e, p.text(e.Args[0])+" = ("+p.Text(e.Select.Span)+")").ifNo(allUsed, picked{e.Select.Blocks[0]})
 		}
 	}
 }

@@ -22,7 +22,7 @@ var setOperationOnNamesEntry = entry{suspect: combinesNames, rewrite: setOperati
 
 func setOperationOnNames(p *pass) {
 	for s := range p.selects() {
-		if len(s.Cores) > 1 && !slices.ContainsFunc(s.Ops, func(op syntax.SetOp) bool { return op.Op == "UNION ALL" }) {
+		if len(s.Blocks) > 1 && !slices.ContainsFunc(s.Ops, func(op syntax.SetOp) bool { return op.Op == "UNION ALL" }) {
 			combineByKey(p, s)
 		}
 	}
@@ -47,7 +47,7 @@ func combineByKey(p *pass, s *syntax.Select) {
 	var edits []syntax.Edit
 	var first []*schema.Column
 	var names string
-	for i, c := range s.Cores {
+	for i, c := range s.Blocks {
 		source, columns := analysis.OfOneTable(analysis.Outputs(c))
 		if source == nil || len(analysis.Key(source)) == 0 || source.Table.IsKey(columns...) || i > 0 && !slices.Equal(columns, first) {
 			return
@@ -60,7 +60,7 @@ func combineByKey(p *pass, s *syntax.Select) {
 			first, names = columns, shown
 		}
 	}
-	whole := syntax.Span{Pos: s.Cores[0].Pos, End: edit.Tail(s).Pos}
+	whole := syntax.Span{Pos: s.Blocks[0].Pos, End: edit.Tail(s).Pos}
 	r := p.offer(whole.Replace("SELECT "+names+" FROM ("+p.Edited(whole, edits...)+")")).ifNo(namesakesMeet, many{first[0].Table}, first)
 	if analysis.Parent(first[0]) == nil {
 		askNamesake(r, first)
@@ -68,7 +68,7 @@ func combineByKey(p *pass, s *syntax.Select) {
 }
 
 // combineByName turns a test by key into a set operation on what the result shows.
-func combineByName(p *pass, c *syntax.Core) {
+func combineByName(p *pass, c *syntax.Block) {
 	source, columns := analysis.OfOneTable(analysis.Outputs(c))
 	if source == nil || source.Table.IsKey(columns...) {
 		return
@@ -84,12 +84,12 @@ func combineByName(p *pass, c *syntax.Core) {
 		case x.Kind == syntax.IsNull && !not && facts.IsOptional(x.Args[0].Source):
 			byName(with() + " EXCEPT " + with(negate(p, x)))
 		case x.Select == nil || x.Kind == syntax.Subquery:
-		case not && x.Kind == syntax.In && facts.Nullable(x.Select.Cores[0].Outputs[0].Expr): // A NULL there is not_in_null.
+		case not && x.Kind == syntax.In && facts.Nullable(x.Select.Blocks[0].Outputs[0].Expr): // A NULL there is not_in_null.
 			byName(with() + " EXCEPT " + with(negate(p, x)))
 		case not:
 			byName(with(edit.Drop(e)) + " EXCEPT " + with(negate(p, x)))
 		case len(x.Select.Ops) == 1 && x.Select.Ops[0].Op == "INTERSECT":
-			first, second := x.Select.Cores[0], x.Select.Cores[1]
+			first, second := x.Select.Blocks[0], x.Select.Blocks[1]
 			both := syntax.Span{Pos: first.Pos, End: second.End}
 			byName(with(both.Replace(p.Text(first.Span))) + " INTERSECT " + with(both.Replace(p.Text(second.Span))))
 		default:
@@ -101,7 +101,7 @@ func combineByName(p *pass, c *syntax.Core) {
 	}
 }
 
-func combinesNames(c *syntax.Core) bool {
+func combinesNames(c *syntax.Block) bool {
 	return !c.Select.Recursive && slices.ContainsFunc(c.Select.Ops, func(op syntax.SetOp) bool { return op.Op != "UNION ALL" }) &&
 		!slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return r.Expr.Kind != syntax.Column || analysis.IsKeyName(r.Expr.Name) })
 }

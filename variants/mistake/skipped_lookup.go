@@ -19,7 +19,7 @@ var skippedLookupEntry = entry{rewrite: skippedLookup, Info: Info{
 }}
 
 func skippedLookup(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, l := range p.lookups(c) {
 			far, edits := edit.Joined(p.Query, l.near, l.column, l.far.Column)
 			isKey := func(e *syntax.Expr) bool { return e.Source == l.near && e.Column != nil && e.Column.Name == l.column }

@@ -22,7 +22,7 @@ func sortDirection(p *pass) {
 		if p.other == nil || sortsOtherWay(p, t) {
 			low, high := english.Ends(t.Expr)
 			r := p.offer(syntax.Span{Pos: t.Expr.Outer.End, End: t.End}.Replace(either(t.Desc, " ASC", " DESC")))
-			r.given(!t.Desc, "Should the %s with the %s %s come first, rather than the %s?", aside{rowName{t.Expr.Core}}, high, noun{t.Expr}, low)
+			r.given(!t.Desc, "Should the %s with the %s %s come first, rather than the %s?", aside{rowName{t.Expr.Block}}, high, noun{t.Expr}, low)
 		}
 	}
 }

@@ -20,7 +20,7 @@ var sumOfDistinctCountsEntry = entry{rewrite: sumOfDistinctCounts, Info: Info{
 
 func sumOfDistinctCounts(p *pass) {
 	for e := range p.calls("sum", "total") {
-		if e.Distinct || e.Filter != nil || len(e.Args) != 1 || len(e.Core.From) != 1 {
+		if e.Distinct || e.Filter != nil || len(e.Args) != 1 || len(e.Block.From) != 1 {
 			continue
 		}
 		inner, count := groupedSource(e.Args[0]), e.Args[0].Target
@@ -29,7 +29,7 @@ func sumOfDistinctCounts(p *pass) {
 		}
 		if recount := countAgain(p, e, inner); recount != "" {
 			group := inner.GroupBy[len(inner.GroupBy)-1]
-			if e.Aggregate && analysis.Total(e.Core) {
+			if e.Aggregate && analysis.Total(e.Block) {
 				recount = "iif(" + p.Text(e.Span) + ", " + recount + ", " + p.Text(e.Span) + ")" // One row, and NULL for no groups.
 			}
 			p.replace(e, recount).ifYes("Should %s with the same %s count only once in all, rather than once for each %s?",
@@ -39,8 +39,8 @@ func sumOfDistinctCounts(p *pass) {
 }
 
 // countAgain spells a subquery that counts the distinct values in all the groups that a sum covers, or returns "".
-func countAgain(p *pass, sum *syntax.Expr, inner *syntax.Core) string {
-	c, s := sum.Core, sum.Args[0].Source
+func countAgain(p *pass, sum *syntax.Expr, inner *syntax.Block) string {
+	c, s := sum.Block, sum.Args[0].Source
 	rows, renames, _ := edit.CopyOf(p.Query, inner)
 	if rows == nil {
 		return ""
@@ -73,9 +73,9 @@ func countAgain(p *pass, sum *syntax.Expr, inner *syntax.Core) string {
 func covered(p *pass, sum *syntax.Expr) (keys []*syntax.Expr, ops []string) {
 	w := sum.Window
 	if w == nil {
-		return sum.Core.GroupBy, slices.Repeat([]string{" IS "}, len(sum.Core.GroupBy))
+		return sum.Block.GroupBy, slices.Repeat([]string{" IS "}, len(sum.Block.GroupBy))
 	}
-	if w.Base != nil || len(w.OrderBy) > 1 || sum.Core.Grouped() || w.Frame != "" && !runningFrame.MatchString(p.Text(w.FrameSpan)) {
+	if w.Base != nil || len(w.OrderBy) > 1 || sum.Block.Grouped() || w.Frame != "" && !runningFrame.MatchString(p.Text(w.FrameSpan)) {
 		return nil, nil
 	}
 	keys, ops = slices.Clone(w.Partition), slices.Repeat([]string{" IS "}, len(w.Partition))

@@ -88,7 +88,7 @@ var quantities = regexp.MustCompile(`(^|_)(amount|price|cost|total|salary|balanc
 func orderedText(p *pass) (byColumn [][]*syntax.Expr) {
 	add := func(e *syntax.Expr) {
 		c := e.Origin().Column
-		if !isText(e) || facts.NamedLikeTime(c.Name, c) || analysis.IsLabel(c) || len(e.Core.Select.Cores) > 1 && e.Clause == syntax.InOrderBy {
+		if !isText(e) || facts.NamedLikeTime(c.Name, c) || analysis.IsLabel(c) || len(e.Block.Select.Blocks) > 1 && e.Clause == syntax.InOrderBy {
 			return
 		}
 		at := slices.IndexFunc(byColumn, func(uses []*syntax.Expr) bool { return uses[0].Origin().Column == c })

@@ -37,7 +37,7 @@ func timeFormat(p *pass) {
 		// A cursor is a value that the column itself gave.
 		bound := e.Args[1]
 		if analysis.IsParameter(bound) && (p.other == nil || readsAsTime(p.other, bound)) &&
-			analysis.CursorOf(analysis.Only(e.Core.Select)).Condition != e {
+			analysis.CursorOf(analysis.Only(e.Block.Select)).Condition != e {
 			edits := []syntax.Edit{read(bound)}
 			if last := e.Args[len(e.Args)-1]; last != bound && analysis.IsParameter(last) {
 				edits = append(edits, read(last))

@@ -23,11 +23,11 @@ func unguardedDecrement(p *pass) {
 	for _, w := range p.Writes {
 		for _, a := range w.Set {
 			if !analysis.IsBinary(a.Expr, "-") || a.Expr.Args[0].Source != w.Target ||
-				!strings.EqualFold(a.Expr.Args[0].Name, a.Name) || w.Core().Where.Has(a.Expr.Args[0].Same) {
+				!strings.EqualFold(a.Expr.Args[0].Name, a.Name) || w.Block().Where.Has(a.Expr.Args[0].Same) {
 				continue
 			}
 			stock, amount := a.Expr.Args[0], a.Expr.Args[1]
-			r := p.offer(edit.Where(p.Query, w.Core(), p.text(stock)+" >= "+edit.Operand(amount, p.Text(amount.Span))))
+			r := p.offer(edit.Where(p.Query, w.Block(), p.text(stock)+" >= "+edit.Operand(amount, p.Text(amount.Span))))
 			if r.ifYes("When %s is less than %s, should the %s be left as it is?",
 				stock, amount, aside{rowName{w.Target}}); stocks.MatchString(a.Name) {
 				r.ask(nil)

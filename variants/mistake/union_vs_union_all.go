@@ -34,14 +34,14 @@ func unionVsUnionAll(p *pass) {
 			for i, op := range s.Ops {
 				if op.Op == kind {
 					edits = append(edits, op.Replace(map[string]string{"UNION": "UNION ALL", "UNION ALL": "UNION"}[kind]))
-					overlap = overlap || sameRows(s.Cores[i], s.Cores[i+1])
+					overlap = overlap || sameRows(s.Blocks[i], s.Blocks[i+1])
 				}
 			}
-			r := p.offer(edits...).merges(kind == "UNION ALL", s.Cores[0])
+			r := p.offer(edits...).merges(kind == "UNION ALL", s.Blocks[0])
 			switch {
 			case kind == "UNION ALL" && overlap:
 				r.ask(repeatsNoRow(p, s))
-			case kind == "UNION" && slices.ContainsFunc(s.Cores[0].Outputs, isAmount):
+			case kind == "UNION" && slices.ContainsFunc(s.Blocks[0].Outputs, isAmount):
 				// A UNION of keys, names or days is a way to list each once.
 				r.ask(repeatsNoRow(p, s, edits...))
 			}
@@ -54,7 +54,7 @@ func visitOnce(p *pass, s *syntax.Select) {
 	if len(s.Ops) == 0 || s.Ops[len(s.Ops)-1].Op != "UNION ALL" {
 		return
 	}
-	step := s.Cores[len(s.Cores)-1]
+	step := s.Blocks[len(s.Blocks)-1]
 	for _, link := range analysis.Links(step) {
 		edges := link.Far.Source
 		if link.Near.Source.Select != s || edges.Table == nil {
@@ -82,8 +82,8 @@ func isAmount(r *syntax.Result) bool {
 
 // sameRows reports whether two branches list rows of the same tables by their keys, so that a repeat
 // is one row twice. Rows that only look alike are what UNION ALL is there to keep.
-func sameRows(a, b *syntax.Core) bool {
-	byKey := func(c *syntax.Core) bool {
+func sameRows(a, b *syntax.Block) bool {
+	byKey := func(c *syntax.Block) bool {
 		return len(c.From) > 0 && !c.Grouped() && analysis.Fix(c, analysis.Outputs(c)).All(c.From)
 	}
 	return byKey(a) && byKey(b) && slices.EqualFunc(a.Outputs, b.Outputs, func(x, y *syntax.Result) bool {
@@ -92,6 +92,6 @@ func sameRows(a, b *syntax.Core) bool {
 }
 
 func repeatsNoRow(p *pass, s *syntax.Select, edits ...syntax.Edit) *assume.Assumption {
-	all := p.Edited(syntax.Span{Pos: s.Cores[0].Pos, End: edit.Tail(s).Pos}, edits...)
+	all := p.Edited(syntax.Span{Pos: s.Blocks[0].Pos, End: edit.Tail(s).Pos}, edits...)
 	return p.noRows(s, "SELECT 1 WHERE (SELECT COUNT(*) FROM ("+all+")) > (SELECT COUNT(*) FROM (SELECT DISTINCT * FROM ("+all+")))")
 }

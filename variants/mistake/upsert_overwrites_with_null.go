@@ -63,7 +63,7 @@ func keepsOnNull(q *syntax.Query, c *schema.Column) bool {
 }
 
 // storesWhatIsGiven reports whether an upsert stores a new value as it is, or an update one that may be NULL.
-func storesWhatIsGiven(c *syntax.Core) bool {
+func storesWhatIsGiven(c *syntax.Block) bool {
 	return c.Write != nil && (slices.ContainsFunc(c.Write.Set, func(a *syntax.Assignment) bool { return a.Expr.Op == syntax.Nullable }) ||
 		c.Select.Role == syntax.RoleUpsert && slices.ContainsFunc(analysis.Outputs(c), (*syntax.Expr).IsExcluded))
 }

@@ -24,7 +24,7 @@ func upsertStaleData(p *pass) {
 	const keepsNewer = "When the stored %s has a later %s than the new one, should it be kept, rather than overwritten?"
 	for _, w := range p.Writes {
 		for _, u := range w.Upserts {
-			c := u.Select.Cores[0]
+			c := u.Select.Blocks[0]
 			if len(u.Set) == 0 || c.Where.Has(comparesVersions) {
 				continue
 			}
@@ -38,7 +38,7 @@ func upsertStaleData(p *pass) {
 				p.offer(edit.Where(p.Query, c, newer)).ifYes(keepsNewer, aside{rowName{w.Target}}, english.Column(a.Name)).ask(nil)
 			}
 			for _, part := range analysis.With(p.gap.Missing, analysis.Filter) {
-				if guard := part.Expr; guard.Core.Select.Role == syntax.RoleUpsert && guard.Has(comparesVersions) {
+				if guard := part.Expr; guard.Block.Select.Role == syntax.RoleUpsert && guard.Has(comparesVersions) {
 					for _, text := range edit.Borrow(p.other, guard, c.From) {
 						r := p.offer(edit.Where(p.Query, c, edit.Conjunct(guard, text))).
 							ifYes("Should the stored %s be overwritten only if %s?", aside{rowName{w.Target}}, allOf{guard})

@@ -22,7 +22,7 @@ var whereUndoesLeftJoinEntry = entry{rewrite: whereUndoesLeftJoin, Info: Info{
 const stays = "Should %s still be listed when it has no %s where %s?"
 
 func whereUndoesLeftJoin(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for i, s := range c.From {
 			if s.Join != syntax.LeftJoin {
 				continue
@@ -39,7 +39,7 @@ func whereUndoesLeftJoin(p *pass) {
 }
 
 func filterIntoOn(p *pass, i int, s *syntax.Source) {
-	c := s.Core
+	c := s.Block
 	rows := edit.RowsOf(p.Query, c)
 	if rows == nil {
 		return
@@ -58,7 +58,7 @@ func filterIntoOn(p *pass, i int, s *syntax.Source) {
 func keepLaterJoinsLeft(p *pass, i int, s *syntax.Source) {
 	optional := []*syntax.Source{s}
 	var edits []syntax.Edit
-	for _, later := range s.Core.From[i+1:] {
+	for _, later := range s.Block.From[i+1:] {
 		if later.Join == syntax.InnerJoin && later.On != nil && !later.Nested &&
 			facts.RejectsNull(later.On, func(x *syntax.Expr) bool { return slices.Contains(optional, x.Source) }) {
 			optional, edits = append(optional, later), append(edits, edit.JoinKind(later, "LEFT JOIN"))

@@ -39,10 +39,10 @@ func windowFrame(p *pass) {
 			p.offer(w.FrameSpan.Replace("")).ifNo("Should %s cover %s?", e, english.Frame(p.Query, w))
 		case e.Name == "last_value" || e.Name == "nth_value":
 			p.offer(w.FrameSpan.Replace(entire)).
-				ifYes("Should %s be picked from all %s, and not only from those so far?", aside{e}, aside{many{e.Core}}).ask(nil)
-		case e.Name != "first_value" && !analysis.Identify(e.Core, windowKeys(w)):
+				ifYes("Should %s be picked from all %s, and not only from those so far?", aside{e}, aside{many{e.Block}}).ask(nil)
+		case e.Name != "first_value" && !analysis.Identify(e.Block, windowKeys(w)):
 			p.offer(w.FrameSpan.Replace(running)).ifYes("When %s tie on %s, should %s still grow one at a time, rather than by all at once?",
-				aside{many{e.Core}}, order[0].Expr, e).ask(noPeers(p, e))
+				aside{many{e.Block}}, order[0].Expr, e).ask(noPeers(p, e))
 		}
 	}
 }
@@ -73,7 +73,7 @@ func windowKeys(w *syntax.Window) []*syntax.Expr {
 
 // noPeers returns the assumption that no two rows tie in the window of a call.
 func noPeers(p *pass, e *syntax.Expr) *assume.Assumption {
-	c, keys := e.Core, windowKeys(e.Window)
+	c, keys := e.Block, windowKeys(e.Window)
 	if rule := uniqueKeys(c, keys); rule != nil {
 		return rule
 	}

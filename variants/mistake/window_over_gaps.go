@@ -23,7 +23,7 @@ var windowOverGapsEntry = entry{rewrite: windowOverGaps, Info: Info{
 func windowOverGaps(p *pass) {
 	for e := range p.exprs(syntax.Call) {
 		w := e.Window
-		if w == nil || w.Base != nil || len(w.OrderBy) != 1 || e.Filter != nil || !analysis.Identify(e.Core, windowKeys(w)) {
+		if w == nil || w.Base != nil || len(w.OrderBy) != 1 || e.Filter != nil || !analysis.Identify(e.Block, windowKeys(w)) {
 			continue
 		}
 		key := w.OrderBy[0].Expr
@@ -35,7 +35,7 @@ func windowOverGaps(p *pass) {
 		window := p.Edited(syntax.Span{Pos: w.Inside.Pos, End: w.FrameSpan.Pos}, key.Replace(number))
 		if call := byPeriod(p, e, strings.TrimSpace(window)); call != "" {
 			p.replace(e, call).ifYes("Should a %s with no %s still count as a %[1]s, rather than be skipped?",
-				period.Name, aside{many{ungrouped{e.Core}}}).ask(noGaps(p, e, number))
+				period.Name, aside{many{ungrouped{e.Block}}}).ask(noGaps(p, e, number))
 		}
 	}
 }
@@ -74,7 +74,7 @@ func measuresGaps(p *pass, key *syntax.Expr) bool {
 
 // noGaps returns the assumption that the periods in the window of a call follow one another.
 func noGaps(p *pass, e *syntax.Expr, number string) *assume.Assumption {
-	c := e.Core
+	c := e.Block
 	window := clause("PARTITION BY", edit.List(p.Query, e.Window.Partition)) + "ORDER BY " + number
 	step := fmt.Sprintf(", %s - LAG(%[1]s, 1, %[1]s - 1) OVER (%s) AS period_step", number, window)
 	return p.noRows(c.Select, "SELECT 1 FROM ("+p.Edited(c.Span, syntax.Insert(edit.Results(c).End, step))+") WHERE period_step IS NOT 1")

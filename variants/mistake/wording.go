@@ -13,17 +13,17 @@ import (
 
 // An expression in a question is worded as "the order's amount". These types pick another wording.
 type (
-	// aRow, rowName and many name rows: "an order", "order", "orders". They take a source, a table, a core for what
+	// aRow, rowName and many name rows: "an order", "order", "orders". They take a source, a table, a block for what
 	// its result lists, an expression for the rows that it speaks of, or an ungrouped. A source or a table alone is an aRow.
 	aRow    struct{ rows any }
 	rowName struct{ rows any }
 	many    struct{ rows any }
-	// ungrouped stands for the rows of a core before it groups them.
-	ungrouped struct{ core *syntax.Core }
-	// picked are the rows of a core with what picks them: orders where the status is "paid".
-	picked struct{ core *syntax.Core }
-	// listing is what a core lists: the customer of the orders where the status is "paid".
-	listing struct{ core *syntax.Core }
+	// ungrouped stands for the rows of a block before it groups them.
+	ungrouped struct{ block *syntax.Block }
+	// picked are the rows of a block with what picks them: orders where the status is "paid".
+	picked struct{ block *syntax.Block }
+	// listing is what a block lists: the customer of the orders where the status is "paid".
+	listing struct{ block *syntax.Block }
 	// fate is what becomes of a source's row that stays: "listed" or "counted".
 	fate struct{ source *syntax.Source }
 
@@ -61,9 +61,9 @@ func worded(s *english.Sentence, arg any) string {
 	case many:
 		return s.Mention(nounOf(arg.rows)).Many
 	case picked:
-		return s.Rows(arg.core)
+		return s.Rows(arg.block)
 	case listing:
-		return "the " + english.Bare(arg.core.Outputs[0].Expr) + " of the " + s.Rows(arg.core)
+		return "the " + english.Bare(arg.block.Outputs[0].Expr) + " of the " + s.Rows(arg.block)
 	case fate:
 		return fateOf(arg.source)
 	case *syntax.Expr:
@@ -103,7 +103,7 @@ func identity(arg any) string {
 	case allOf:
 		return strings.Join(each(arg, canon), ",")
 	case picked:
-		return canon(arg.core.Outputs[0].Expr)
+		return canon(arg.block.Outputs[0].Expr)
 	}
 	return worded(new(english.Sentence), arg)
 }
@@ -114,16 +114,16 @@ func nounOf(rows any) english.Noun {
 		return english.Source(rows)
 	case *schema.Table:
 		return english.Table(rows.Name)
-	case *syntax.Core:
+	case *syntax.Block:
 		return english.Subject(rows)
 	case ungrouped:
-		return english.Counted(rows.core)
+		return english.Counted(rows.block)
 	}
 	return english.Owner(rows.(*syntax.Expr))
 }
 
 func fateOf(s *syntax.Source) string {
-	switch c := s.Core; {
+	switch c := s.Block; {
 	case c.Grouped() && !analysis.Subjects(c).Sources[s]:
 		return "counted"
 	case c.Select.Limit != nil || !analysis.Lists(c.Select) || !slices.ContainsFunc(analysis.Outputs(c), namesColumnOf(s)):

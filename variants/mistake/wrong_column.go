@@ -20,7 +20,7 @@ func wrongColumn(p *pass) {
 		if m.Role == analysis.Joining || m.Mine.Kind != syntax.Column || m.Theirs.Kind != syntax.Column {
 			continue
 		}
-		for _, column := range edit.Borrow(p.other, m.Theirs, m.Mine.Core.From) {
+		for _, column := range edit.Borrow(p.other, m.Theirs, m.Mine.Block.From) {
 			p.replace(m.Mine, column).borrowed(m.Mine, m.Theirs)
 			var everywhere []syntax.Edit
 			for _, use := range analysis.Uses(p.Query, m.Mine.Source) {
@@ -35,7 +35,7 @@ func wrongColumn(p *pass) {
 		return
 	}
 	for e := range p.exprs(syntax.Column) {
-		if e.Column == nil || e.Clause == syntax.InFrom || e.Clause == syntax.InOrderBy && len(e.Core.Select.Cores) > 1 || e.Column.PrimaryKey {
+		if e.Column == nil || e.Clause == syntax.InFrom || e.Clause == syntax.InOrderBy && len(e.Block.Select.Blocks) > 1 || e.Column.PrimaryKey {
 			continue
 		}
 		// Of the columns of the same type, the nearest is the likeliest to be mixed up with it.

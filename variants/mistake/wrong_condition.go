@@ -20,7 +20,7 @@ func wrongCondition(p *pass) {
 			if (mine.Expr.Clause == syntax.InHaving) != (theirs.Expr.Clause == syntax.InHaving) || analysis.HasSubquery(theirs.Expr) {
 				continue
 			}
-			for _, text := range edit.Borrow(p.other, theirs.Expr, mine.Expr.Core.From) {
+			for _, text := range edit.Borrow(p.other, theirs.Expr, mine.Expr.Block.From) {
 				p.replace(mine.Expr, edit.Conjunct(theirs.Expr, text)).borrowed(mine.Expr, theirs.Expr)
 			}
 		}

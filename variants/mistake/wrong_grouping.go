@@ -16,7 +16,7 @@ var wrongGroupingEntry = entry{generic: true, rewrite: wrongGrouping, Info: Info
 }}
 
 func wrongGrouping(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		if p.other == nil {
 			for i := range c.GroupBy {
 				if len(c.GroupBy) > 1 {
@@ -28,7 +28,7 @@ func wrongGrouping(p *pass) {
 		if len(analysis.With(p.gap.Extra, analysis.GroupKey))+len(analysis.With(p.gap.Missing, analysis.GroupKey)) == 0 {
 			return
 		}
-		for _, theirs := range p.other.Cores {
+		for _, theirs := range p.other.Blocks {
 			if keys, ok := p.borrowList(theirs.GroupBy, c); ok {
 				p.offer(edit.GroupBy(c, keys)).choice = groupedAs(c, theirs)
 			}
@@ -36,8 +36,8 @@ func wrongGrouping(p *pass) {
 	}
 }
 
-// groupedAs asks whether a core should be grouped as another is.
-func groupedAs(mine, theirs *syntax.Core) *choice {
+// groupedAs asks whether a block should be grouped as another is.
+func groupedAs(mine, theirs *syntax.Block) *choice {
 	const question = "Should the %s be grouped by %s, rather than %s?"
 	grouped, other := theirs, mine
 	if len(theirs.GroupBy) == 0 {

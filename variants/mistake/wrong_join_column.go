@@ -36,7 +36,7 @@ func wrongJoinColumn(p *pass) {
 	if p.other != nil {
 		return
 	}
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, link := range analysis.Links(c) {
 			if analysis.Parent(link.Near.Column) == nil || link.Near.End == 0 {
 				continue
@@ -53,8 +53,8 @@ func wrongJoinColumn(p *pass) {
 // relink replaces a join condition with the other query's, wherever its tables stand.
 func relink(p *pass, link, theirs analysis.Part) {
 	x, y := theirs.Ends[0].Origin().Column, theirs.Ends[1].Origin().Column
-	for _, a := range link.Expr.Core.From {
-		for _, b := range link.Expr.Core.From {
+	for _, a := range link.Expr.Block.From {
+		for _, b := range link.Expr.Block.From {
 			if x != nil && y != nil && a != b && a.Table == x.Table && b.Table == y.Table && analysis.Mentions(p.Query, link.Expr, a, b) {
 				p.replace(link.Expr, edit.Ref(a, x.Name)+" = "+edit.Ref(b, y.Name)).choice = linkedAs(link.Ends, theirs.Ends)
 			}

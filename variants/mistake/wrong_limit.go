@@ -34,7 +34,7 @@ func stretch(limit *syntax.Limit) string {
 // limitedAs asks whether a select should have another limit, which may be nil.
 func (r *Rewrite) limitedAs(s *syntax.Select, limit *syntax.Limit) {
 	const question = "Of the %s, should it take %s, rather than %s?"
-	if rows := (aside{many{s.Cores[0]}}); limit == nil {
+	if rows := (aside{many{s.Blocks[0]}}); limit == nil {
 		r.ifNo(question, rows, stretch(s.Limit), stretch(nil))
 	} else {
 		r.ifYes(question, rows, stretch(limit), option{stretch(s.Limit), stretch(limit)})
@@ -50,11 +50,11 @@ func wrongLimit(p *pass) {
 			p.replace(s.Limit.Count, p.text(s.Limit.Count)+" + 1")
 		}
 		for _, part := range analysis.With(p.gap.Missing, analysis.Count) {
-			theirs := part.Expr.Core.Select.Limit
+			theirs := part.Expr.Block.Select.Limit
 			limit := p.other.Text(theirs.Span)
 			if s.Limit != nil {
 				p.offer(s.Limit.Replace(limit)).limitedAs(s, theirs)
-			} else if s.Role == part.Expr.Core.Select.Role {
+			} else if s.Role == part.Expr.Block.Select.Role {
 				p.offer(syntax.Insert(s.End, " "+limit)).limitedAs(s, theirs)
 			}
 		}

@@ -21,7 +21,7 @@ func wrongResultColumns(p *pass) {
 	if p.other == nil || c == nil {
 		return
 	}
-	theirs := analysis.Outputs(p.other.Root.Cores[0])
+	theirs := analysis.Outputs(p.other.Root.Blocks[0])
 	own, wanted := each(analysis.Outputs(c), analysis.Canon), each(theirs, analysis.Canon)
 	sorted, shared := slices.Sorted(slices.Values(wanted)), 0
 	for _, column := range own {
@@ -36,7 +36,7 @@ func wrongResultColumns(p *pass) {
 		edits := []syntax.Edit{edit.Results(c).Replace(list)}
 		// Aliases and positions would lose their meaning.
 		for _, e := range p.Exprs {
-			if e.Core == c && e.Source == nil && e.Target != nil {
+			if e.Block == c && e.Source == nil && e.Target != nil {
 				edits = append(edits, e.Replace(edit.Operand(e, edit.Spelled(p.Query, e))))
 			}
 		}

@@ -19,7 +19,7 @@ func wrongSetOperator(p *pass) {
 			for _, name := range []string{"UNION", "INTERSECT", "EXCEPT"} {
 				if !strings.HasPrefix(op.Op, name) {
 					p.offer(op.Replace(name)).ifYes(question,
-						aside{listing{s.Cores[i]}}, aside{listing{s.Cores[i+1]}}, combinations[name], aside{combinations[op.Op]})
+						aside{listing{s.Blocks[i]}}, aside{listing{s.Blocks[i+1]}}, combinations[name], aside{combinations[op.Op]})
 				}
 			}
 		}

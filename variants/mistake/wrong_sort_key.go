@@ -23,7 +23,7 @@ func wrongSortKey(p *pass) {
 			continue
 		}
 		for _, theirs := range p.other.Selects {
-			if terms, ok := p.borrowTerms(theirs.OrderBy, s.Cores[0]); ok && terms != "" {
+			if terms, ok := p.borrowTerms(theirs.OrderBy, s.Blocks[0]); ok && terms != "" {
 				p.offer(edit.OrderBy(s, terms)).choice = sortedAs(s, theirs)
 			}
 		}
@@ -32,7 +32,7 @@ func wrongSortKey(p *pass) {
 
 // sortedAs asks whether a select should be sorted as another is.
 func sortedAs(mine, theirs *syntax.Select) *choice {
-	rows := aside{many{mine.Cores[0]}}
+	rows := aside{many{mine.Blocks[0]}}
 	if len(mine.OrderBy) == 0 {
 		return &choice{"Should the %s be sorted by %s, rather than come in any order?", []any{rows, theirs.OrderBy}, true}
 	}

@@ -18,7 +18,7 @@ var wrongTableEntry = entry{generic: true, rewrite: wrongTable, Info: Info{
 const lookAt = "Should it look at %s, rather than at %s?"
 
 func wrongTable(p *pass) {
-	for c := range p.cores() {
+	for c := range p.blocks() {
 		for _, s := range c.From {
 			if !p.spares(s) {
 				continue

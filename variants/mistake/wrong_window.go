@@ -25,8 +25,8 @@ func wrongWindow(p *pass) {
 			p.offer(syntax.Span{Pos: w.Inside.Pos, End: w.Partition[len(w.Partition)-1].Outer.End}.Replace(""))
 		}
 		for _, theirs := range windowsOf(p.other) {
-			partition, ok := p.borrowList(theirs.Partition, e.Core)
-			order, sorts := p.borrowTerms(theirs.OrderBy, e.Core)
+			partition, ok := p.borrowList(theirs.Partition, e.Block)
+			order, sorts := p.borrowTerms(theirs.OrderBy, e.Block)
 			if ok && sorts {
 				p.offer(syntax.Span{Pos: w.Inside.Pos, End: w.FrameSpan.Pos}.Replace(clause("PARTITION BY", partition)+clause("ORDER BY", order))).
 					windowedAs(e, theirs)

@@ -310,16 +310,16 @@ func (t *trial) crowd() bool {
 	if t.Goal.Need != coverage.LimitCuts {
 		return false
 	}
-	plan, core := t.Generator.plans[t.Statements[0]], t.Goal.Core
-	sifting := plan.Sifting(core)
+	plan, block := t.Generator.plans[t.Statements[0]], t.Goal.Block
+	sifting := plan.Sifting(block)
 	if len(sifting) == 0 {
 		return false
 	}
 	t.builder.Mix = build.Mix{Spread: 3, Share: 1}
 	one := t.builder.Draft(model.State{})
-	one.Satisfy(plan, build.Request{Goal: &coverage.Goal{Need: coverage.Row, Core: core}})
+	one.Satisfy(plan, build.Request{Goal: &coverage.Goal{Need: coverage.Row, Block: block}})
 	found, c := one.Finish(), dice.Pick(t.rand, sifting)
-	copies := int(t.solver.Evaluate(plan.Query, core.Select.Limit.Count, found).Int())
+	copies := int(t.solver.Evaluate(plan.Query, block.Select.Limit.Count, found).Int())
 	i := dice.PickWhere(t.rand, found.Rows, func(r model.Row) bool { return r.Table == c.Table })
 	if i < 0 || copies < 1 || copies > mostCopies {
 		return false
@@ -335,7 +335,7 @@ func (t *trial) rowsToCut() int {
 	if t.Goal.Need != coverage.LimitCuts {
 		return 0
 	}
-	return max(t.model.CountIn[t.Goal.Core.Select.Limit.Count], 1) + 1
+	return max(t.model.CountIn[t.Goal.Block.Select.Limit.Count], 1) + 1
 }
 
 // reachGoal adds rows that reach the goal, and at times ordinary ones beside them.

@@ -93,5 +93,5 @@ func (u *Upgrade) oldCondition(table, sql string) string {
 	case table == "":
 		return guide
 	}
-	return q.Text(q.Root.Cores[0].Where.Outer)
+	return q.Text(q.Root.Blocks[0].Where.Outer)
 }

@@ -69,7 +69,7 @@ func Expression(def string) string {
 		return def
 	}
 	q, err := syntax.Parse("SELECT "+def, nil)
-	if err == nil && q.Root.Cores[0].Results[0].Expr.Kind != syntax.Column && def[0] != '"' {
+	if err == nil && q.Root.Blocks[0].Results[0].Expr.Kind != syntax.Column && def[0] != '"' {
 		return def
 	}
 	return value.Text(strings.Trim(def, "\"`[]")).SQL()

@@ -24,9 +24,9 @@ func (u *Upgrade) guide(sql string) string {
 		}
 		edits = append(edits, u.writeEdits(w)...)
 	}
-	for _, core := range q.Cores {
-		edits = append(edits, u.starEdits(core)...)
-		for _, s := range core.From {
+	for _, block := range q.Blocks {
+		edits = append(edits, u.starEdits(block)...)
+		for _, s := range block.From {
 			edits = append(edits, u.sourceEdits(s)...)
 		}
 	}
@@ -40,22 +40,22 @@ func (u *Upgrade) guide(sql string) string {
 }
 
 // starEdits writes out the stars of a SELECT over a table whose columns have changed, so that it keeps its width.
-func (u *Upgrade) starEdits(core *syntax.Core) (edits []syntax.Edit) {
+func (u *Upgrade) starEdits(block *syntax.Block) (edits []syntax.Edit) {
 	reshaped := func(s *syntax.Source) bool {
 		old := u.tables[s.Table]
 		return old != nil && !slices.EqualFunc(old.Columns, s.Table.Columns, func(a, b *schema.Column) bool { return u.columns[a] == b })
 	}
-	if core.Write != nil || !slices.ContainsFunc(core.From, reshaped) {
+	if block.Write != nil || !slices.ContainsFunc(block.From, reshaped) {
 		return nil
 	}
-	for _, r := range core.Results {
+	for _, r := range block.Results {
 		if r.Expr.Kind != syntax.Star {
 			continue
 		}
 		var list []string
-		for _, s := range core.From {
+		for _, s := range block.From {
 			if r.Expr.Qualifier == "" || sameName(r.Expr.Qualifier, s.Name) {
-				list = append(list, u.columnsOf(s, core)...)
+				list = append(list, u.columnsOf(s, block)...)
 			}
 		}
 		edits = append(edits, r.Replace(strings.Join(list, ", ")))
@@ -64,8 +64,8 @@ func (u *Upgrade) starEdits(core *syntax.Core) (edits []syntax.Edit) {
 }
 
 // columnsOf spells, for the old schema, what a star takes from one source.
-func (u *Upgrade) columnsOf(s *syntax.Source, core *syntax.Core) (list []string) {
-	for _, r := range core.Outputs {
+func (u *Upgrade) columnsOf(s *syntax.Source, block *syntax.Block) (list []string) {
+	for _, r := range block.Outputs {
 		if e := r.Expr; r.Pos == r.End && e.Source == s {
 			written := *e
 			written.Qualifier = s.Name
@@ -119,8 +119,8 @@ func emptyTable(t *schema.Table) string {
 // namedColumn returns the column of a table that an expression means under the column's own name, or nil.
 func namedColumn(e *syntax.Expr) *schema.Column {
 	c := cmp.Or(e.Column, e.Origin().Column)
-	if e.IsExcluded() && e.Core.Write != nil && e.Core.Write.Target.Table != nil {
-		c = e.Core.Write.Target.Table.Column(e.Name)
+	if e.IsExcluded() && e.Block.Write != nil && e.Block.Write.Target.Table != nil {
+		c = e.Block.Write.Target.Table.Column(e.Name)
 	}
 	if e.Kind != syntax.Column || c == nil || c.Table.View || !sameName(c.Name, e.Name) {
 		return nil

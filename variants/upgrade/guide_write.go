@@ -93,17 +93,17 @@ func (u *Upgrade) insertEdits(w *syntax.Write) (edits []syntax.Edit) {
 
 // valueLists returns where the values of each row or arm of an INSERT are written.
 func valueLists(input *syntax.Select) (lists [][]syntax.Span) {
-	for _, core := range input.Cores {
-		for _, row := range core.Rows {
+	for _, block := range input.Blocks {
+		for _, row := range block.Rows {
 			var spans []syntax.Span
 			for _, e := range row {
 				spans = append(spans, e.Outer)
 			}
 			lists = append(lists, spans)
 		}
-		if !core.Values {
+		if !block.Values {
 			var spans []syntax.Span
-			for _, r := range core.Results {
+			for _, r := range block.Results {
 				spans = append(spans, r.Span)
 			}
 			lists = append(lists, spans)

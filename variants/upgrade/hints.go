@@ -95,7 +95,7 @@ func stepQueries(step string) (queries []string) {
 		for _, a := range w.Set {
 			results = append(results, q.Text(a.Expr.Outer))
 		}
-		if where := w.Core().Where; where != nil {
+		if where := w.Block().Where; where != nil {
 			condition = q.Text(where.Outer)
 		}
 		queries = append(queries,

@@ -63,7 +63,7 @@ func outputs(q *syntax.Query, n int) []*syntax.Result {
 	if q == nil {
 		return nil
 	}
-	c := lastOf(q).Cores[0]
+	c := lastOf(q).Blocks[0]
 	all := c.Outputs
 	if w := c.Write; w != nil {
 		all = all[len(c.Results)-len(w.Returning):]
@@ -75,8 +75,8 @@ func outputs(q *syntax.Query, n int) []*syntax.Result {
 }
 
 func isNamed(q *syntax.Query, i int, name string) bool {
-	if q != nil && len(q.Writes) == 0 && i < len(q.Root.Cores[0].Outputs) {
-		return q.Root.Cores[0].Outputs[i].Name() != ""
+	if q != nil && len(q.Writes) == 0 && i < len(q.Root.Blocks[0].Outputs) {
+		return q.Root.Blocks[0].Outputs[i].Name() != ""
 	}
 	return len(syntax.Code(name)) == 1
 }

@@ -51,7 +51,7 @@ func rootMeetings(q *syntax.Query) map[*syntax.Expr]Meeting {
 			roots[s.Limit.Count], roots[s.Limit.Offset] = Meeting{Column: "limit"}, Meeting{Column: "offset"}
 		}
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, r := range c.Results {
 			roots[r.Expr] = Meeting{Column: schema.Fold(r.Alias)}
 		}
@@ -73,7 +73,7 @@ func rootMeetings(q *syntax.Query) map[*syntax.Expr]Meeting {
 		if w.Input == nil {
 			continue
 		}
-		for _, row := range w.Input.Cores[0].Rows {
+		for _, row := range w.Input.Blocks[0].Rows {
 			for i := range min(len(row), len(w.Inserted)) {
 				store(row[i], w.Inserted[i])
 			}

@@ -21,7 +21,7 @@ func project(q *syntax.Query, v Version, kept []int) string {
 		return ""
 	}
 	last := lastOf(q)
-	switch w := last.Cores[0].Write; {
+	switch w := last.Blocks[0].Write; {
 	case w != nil && results == nil:
 		return ""
 	case w != nil && len(kept) == 0:
@@ -33,7 +33,7 @@ func project(q *syntax.Query, v Version, kept []int) string {
 	case len(kept) == 0:
 		return ""
 	case results != nil && onlyShown(q, results, kept):
-		return relist(q, last.Cores[0].Results, results, kept)
+		return relist(q, last.Blocks[0].Results, results, kept)
 	}
 	return wrap(q, v.Columns, kept)
 }
@@ -43,8 +43,8 @@ func lastOf(q *syntax.Query) *syntax.Select { return q.Statements[len(q.Statemen
 
 // onlyShown reports whether the list of results can be edited without a say in which rows come, or in what order.
 func onlyShown(q *syntax.Query, results []*syntax.Result, kept []int) bool {
-	c := lastOf(q).Cores[0]
-	if len(lastOf(q).Cores) > 1 || c.Distinct || c.Values {
+	c := lastOf(q).Blocks[0]
+	if len(lastOf(q).Blocks) > 1 || c.Distinct || c.Values {
 		return false
 	}
 	for i, r := range results {
@@ -70,7 +70,7 @@ func relist(q *syntax.Query, written, results []*syntax.Result, kept []int) stri
 		r := results[i]
 		text := q.Text(r.Span)
 		if text == "" { // It comes from a star.
-			if text = syntax.Name(r.Expr.Name); lastOf(q).Cores[0].Write == nil && r.Expr.Qualifier != "" {
+			if text = syntax.Name(r.Expr.Name); lastOf(q).Blocks[0].Write == nil && r.Expr.Qualifier != "" {
 				text = syntax.Name(r.Expr.Qualifier) + "." + text
 			}
 		}
@@ -84,7 +84,7 @@ func relist(q *syntax.Query, written, results []*syntax.Result, kept []int) stri
 // wrap selects from the whole query, and sorts again by what the query sorts by.
 func wrap(q *syntax.Query, names []string, kept []int) string {
 	last := lastOf(q)
-	c := last.Cores[0]
+	c := last.Blocks[0]
 	width := len(names)
 	var edits []syntax.Edit
 	var terms, shown, all []string
@@ -96,7 +96,7 @@ func wrap(q *syntax.Query, names []string, kept []int) string {
 		i := sortedOutput(last, key)
 		switch {
 		case i >= 0 && outputs(q, len(names)) != nil:
-		case len(last.Cores) > 1 || c.Distinct || key.Has(func(e *syntax.Expr) bool { return e.Source == nil && e.Target != nil }):
+		case len(last.Blocks) > 1 || c.Distinct || key.Has(func(e *syntax.Expr) bool { return e.Source == nil && e.Target != nil }):
 			return ""
 		default:
 			edits = append(edits, syntax.Insert(c.Results[len(c.Results)-1].End, ", "+q.Text(key.Outer)))
@@ -120,13 +120,13 @@ func wrap(q *syntax.Query, names []string, kept []int) string {
 
 // sortedOutput returns the place of the result column that a sort key stands for, or -1.
 func sortedOutput(s *syntax.Select, key *syntax.Expr) int {
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		if i := slices.IndexFunc(c.Outputs, func(r *syntax.Result) bool { return r.Expr.Same(key) }); i >= 0 {
 			return i
 		}
 	}
-	if len(s.Cores) == 1 || key.Kind != syntax.Column {
+	if len(s.Blocks) == 1 || key.Kind != syntax.Column {
 		return -1
 	}
-	return slices.IndexFunc(s.Cores[0].Outputs, func(r *syntax.Result) bool { return schema.Fold(r.Name()) == schema.Fold(key.Name) })
+	return slices.IndexFunc(s.Blocks[0].Outputs, func(r *syntax.Result) bool { return schema.Fold(r.Name()) == schema.Fold(key.Name) })
 }

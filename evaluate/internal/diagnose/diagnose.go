@@ -85,7 +85,7 @@ func Explain(ctx context.Context, setting search.Setting, referenceSQL, candidat
 
 // tablesOf lists the tables and views that a query names, in order of name.
 func tablesOf(q *syntax.Query) (names []string) {
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, s := range c.From {
 			if s.Table != nil {
 				names = append(names, s.Table.Name)

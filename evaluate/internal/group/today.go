@@ -62,9 +62,9 @@ func strayGroupKey(q *syntax.Query) *sandbox.Failure {
 	if q == nil {
 		return nil
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, key := range c.GroupBy {
-			if key = key.Unaliased(); key.Column != nil && key.Qualifier == "" && key.Source.Core != c {
+			if key = key.Unaliased(); key.Column != nil && key.Qualifier == "" && key.Source.Block != c {
 				return &sandbox.Failure{Reason: sandbox.QueryFailed, Message: fmt.Sprintf(
 					"a subquery groups by %s, which none of its own tables has; it is taken from %s outside, which older versions of SQLite refuse",
 					key.Name, key.Column.Table.Name)}

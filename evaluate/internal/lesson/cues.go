@@ -84,7 +84,7 @@ func wordsOf(q *syntax.Query) words {
 	var w words
 	for _, form := range []*syntax.Query{q, q.Inlined()} {
 		w.text += strings.ToLower(form.SQL)
-		for _, c := range form.Cores {
+		for _, c := range form.Blocks {
 			for _, s := range c.From {
 				if name := strings.ToLower(s.TableName); s.Table != nil && !slices.Contains(w.tables, name) {
 					w.tables = append(w.tables, name)

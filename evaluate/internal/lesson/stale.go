@@ -50,7 +50,7 @@ func resolve(sql string, s *schema.Schema) (q *syntax.Query, stale string) {
 	if err != nil {
 		return nil, fmt.Sprintf("%.300s", err)
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, source := range c.From {
 			if source.Table == nil && source.Select == nil && source.Args == nil {
 				return nil, fmt.Sprintf("there is no table %q", source.TableName)
@@ -105,7 +105,7 @@ func (b *Book) Tables(i int) []string {
 		if err != nil {
 			continue
 		}
-		for _, c := range q.Cores {
+		for _, c := range q.Blocks {
 			for _, s := range c.From {
 				if s.Table != nil {
 					add(s.Table.Name)

@@ -62,19 +62,19 @@ func countIgnored(conn *sandbox.Conn, sql string) int {
 	if err != nil || len(q.Writes) == 0 {
 		return 0
 	}
-	w, core := q.Writes[0], q.Writes[0].Core()
+	w, block := q.Writes[0], q.Writes[0].Block()
 	rows, verb := "", "UPDATE OR IGNORE"
 	switch {
 	case w.Input != nil && len(w.Upserts) == 0:
 		rows, verb = "("+q.Text(w.Input.Span)+")", "INSERT OR IGNORE"
-	case w.Kind != syntax.UpdateRows || len(core.From) > 1:
+	case w.Kind != syntax.UpdateRows || len(block.From) > 1:
 		return 0
-	case core.Where != nil:
-		rows = q.Text(w.Target.Span) + " WHERE " + q.Text(core.Where.Outer)
+	case block.Where != nil:
+		rows = q.Text(w.Target.Span) + " WHERE " + q.Text(block.Where.Outer)
 	default:
 		rows = q.Text(w.Target.Span)
 	}
-	offered := count(conn, q.Text(syntax.Span{Pos: w.Pos, End: core.Pos})+"SELECT count(*) FROM "+rows)
+	offered := count(conn, q.Text(syntax.Span{Pos: w.Pos, End: block.Pos})+"SELECT count(*) FROM "+rows)
 	if conn.Exec(q.Apply(w.Verb.Replace(verb))) != nil {
 		return 0
 	}

@@ -32,7 +32,7 @@ func recordsVersion(s *schema.Schema, step migration.Step) bool {
 		return false
 	}
 	w := q.Writes[0]
-	copies := w.Input != nil && len(w.Input.Cores[0].From) > 0
+	copies := w.Input != nil && len(w.Input.Blocks[0].From) > 0
 	return w.Kind != syntax.DeleteRows && !copies && w.Target.Table != nil && versionTables.MatchString(schema.Fold(w.Target.TableName))
 }
 

@@ -9,7 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // queryFiles lists the files of statements that some paths name, and the paths that name none.
@@ -82,18 +83,17 @@ type content struct {
 // readAll reads files on all cores, since programs take long to read.
 func (t Tree) readAll(ctx context.Context, files []string) []content {
 	contents := make([]content, len(files))
-	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var readers sync.WaitGroup
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
-		turns <- struct{}{}
-		readers.Go(func() {
-			defer func() { <-turns }()
+		readers.Go(func() error {
 			if contents[i].err = ctx.Err(); contents[i].err == nil {
 				contents[i].statements, contents[i].err = t.Statements(file)
 			}
+			return nil
 		})
 	}
-	readers.Wait()
+	_ = readers.Wait() // Each file keeps its own error.
 	return contents
 }
 

@@ -36,14 +36,14 @@ type Lesson struct {
 
 // ParseLessons reads the lessons of a file of rules, and passes over the rest of it.
 // It fails only if the file is no YAML or JSON outside of its entries.
-func ParseLessons(name, text string) (*RulesFile, error) {
-	file := &RulesFile{Path: name}
+func ParseLessons(name, text string) (*ConfigFile, error) {
+	file := &ConfigFile{Path: name}
 	_, err := file.takeLessons(text)
 	return file, err
 }
 
 // takeLessons keeps the lessons in the text of a file, and returns everything else as JSON.
-func (r *RulesFile) takeLessons(text string) ([]byte, error) {
+func (r *ConfigFile) takeLessons(text string) ([]byte, error) {
 	read := r.fromYAML
 	if path.Ext(r.Path) == ".json" {
 		read = r.fromJSON
@@ -55,7 +55,7 @@ func (r *RulesFile) takeLessons(text string) ([]byte, error) {
 	return rest, nil
 }
 
-func (r *RulesFile) fromJSON(text string) ([]byte, error) {
+func (r *ConfigFile) fromJSON(text string) ([]byte, error) {
 	members, err := verb.Parse([]byte(text))
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (r *RulesFile) fromJSON(text string) ([]byte, error) {
 	return json.Marshal(members)
 }
 
-func (r *RulesFile) fromYAML(text string) ([]byte, error) {
+func (r *ConfigFile) fromYAML(text string) ([]byte, error) {
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(text), &document) != nil {
 		rest := r.takeEntries(text)
@@ -110,7 +110,7 @@ func (r *RulesFile) fromYAML(text string) ([]byte, error) {
 }
 
 // addList adds the entries of a list that was parsed without some lines before it.
-func (r *RulesFile) addList(list *yaml.Node, linesBefore int) {
+func (r *ConfigFile) addList(list *yaml.Node, linesBefore int) {
 	if list.Kind != yaml.SequenceNode {
 		if list.Tag != "!!null" {
 			r.refuse(linesBefore+list.Line, "lessons must be a list, each entry of which begins with a dash")
@@ -138,7 +138,7 @@ func allText(n *yaml.Node) {
 	}
 }
 
-func (r *RulesFile) add(line int, entry []byte) {
+func (r *ConfigFile) add(line int, entry []byte) {
 	if !bytes.HasPrefix(entry, []byte("{")) {
 		r.refuse(line, "an entry has a title, and either wrong and right or an assumption")
 		return
@@ -167,7 +167,7 @@ func (r *RulesFile) add(line int, entry []byte) {
 	}
 }
 
-func (r *RulesFile) refuse(line int, cause string) {
+func (r *ConfigFile) refuse(line int, cause string) {
 	r.BadLessons = append(r.BadLessons, PassedOver(fmt.Sprintf("%s:%d", r.Path, line), cause))
 }
 

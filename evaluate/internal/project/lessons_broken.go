@@ -21,7 +21,7 @@ var (
 
 // takeEntries reads each lesson of a file that is no YAML as a whole, and returns the file with their lines blank.
 // SQL makes such a file likely, as with a colon and a space in a plain value, and so does an entry that was pasted in.
-func (r *RulesFile) takeEntries(text string) string {
+func (r *ConfigFile) takeEntries(text string) string {
 	const none = -1
 	lines := strings.Split(text, "\n")
 	inLessons := false
@@ -49,7 +49,7 @@ func (r *RulesFile) takeEntries(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (r *RulesFile) addEntry(text string, line int) {
+func (r *ConfigFile) addEntry(text string, line int) {
 	var document yaml.Node
 	err := yaml.Unmarshal([]byte(text), &document)
 	if err == nil {

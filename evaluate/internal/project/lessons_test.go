@@ -36,7 +36,7 @@ func TestABadLessonIsNamedAndStopsNoOther(t *testing.T) {
 			if err := os.WriteFile(tree.Path("cf-eval.yaml"), []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			file, err := tree.ReadRules("cf-eval.yaml")
+			file, err := tree.ReadConfig("cf-eval.yaml")
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -52,7 +52,7 @@ func TestABadLessonIsNamedAndStopsNoOther(t *testing.T) {
 	}
 }
 
-func titlesAndLines(file *RulesFile) string {
+func titlesAndLines(file *ConfigFile) string {
 	var all []string
 	for _, l := range file.Lessons {
 		all = append(all, fmt.Sprint(l.Title, ":", l.Line))

@@ -121,10 +121,10 @@ var aggregates = map[string]string{
 // heading words the name of a result column, which is its SQL if it has no alias.
 func heading(name string) string {
 	q, err := syntax.Parse("SELECT "+name, nil)
-	if err != nil || len(q.Root.Cores[0].Results) != 1 || q.Root.Cores[0].Results[0].Alias != "" {
+	if err != nil || len(q.Root.Blocks[0].Results) != 1 || q.Root.Blocks[0].Results[0].Alias != "" {
 		return name
 	}
-	switch e := q.Root.Cores[0].Results[0].Expr; {
+	switch e := q.Root.Blocks[0].Results[0].Expr; {
 	case e.Kind == syntax.Column:
 		return e.Name
 	case e.Kind != syntax.Call || aggregates[e.Name] == "":

@@ -88,7 +88,7 @@ func (g Gets) Read(sql string) string {
 	}
 	root := q.Root
 	switch limit := root.Limit; {
-	case limit == nil && root.Cores[len(root.Cores)-1].Values:
+	case limit == nil && root.Blocks[len(root.Blocks)-1].Values:
 		return sql
 	case limit == nil:
 		return q.Apply(syntax.Insert(root.End, " LIMIT 1"))

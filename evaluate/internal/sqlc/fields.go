@@ -34,16 +34,16 @@ func Fields(sql string, s *schema.Schema, columns []string) []string {
 }
 
 func fieldsOf(q *syntax.Query) (fields []string) {
-	core := q.Statements[len(q.Statements)-1].Cores[0]
+	block := q.Statements[len(q.Statements)-1].Blocks[0]
 	embedded := map[string]bool{}
-	for _, r := range core.Results {
+	for _, r := range block.Results {
 		if r.Expr.Kind == syntax.Star && strings.HasSuffix(q.Text(r.Span), ")") {
 			embedded[schema.Fold(r.Expr.Qualifier)] = true
 		}
 	}
-	results := core.Outputs
-	if w := core.Write; w != nil {
-		results = results[len(core.Results)-len(w.Returning):]
+	results := block.Outputs
+	if w := block.Write; w != nil {
+		results = results[len(block.Results)-len(w.Returning):]
 	}
 	for i, r := range results {
 		name := nameOf(r, i)

@@ -34,8 +34,8 @@ func (d *Data) emptiness(q *syntax.Query) string {
 
 // isTotal reports whether a select gives one row even for none.
 func isTotal(s *syntax.Select) bool {
-	c := s.Cores[0]
-	return len(s.Cores) == 1 && c.Grouped() && len(c.GroupBy) == 0 && c.Having == nil && len(c.From) > 0
+	c := s.Blocks[0]
+	return len(s.Blocks) == 1 && c.Grouped() && len(c.GroupBy) == 0 && c.Having == nil && len(c.From) > 0
 }
 
 // tracer runs parts of an empty query to find the one at which its rows end.
@@ -48,7 +48,7 @@ type tracer struct {
 
 // part runs a piece of the query, which may read the query's CTEs.
 func (t tracer) part(sql string) answer {
-	return t.rows(t.SQL[t.Root.Pos:t.Root.Cores[0].Pos] + "SELECT 1 FROM (" + sql + ")")
+	return t.rows(t.SQL[t.Root.Pos:t.Root.Blocks[0].Pos] + "SELECT 1 FROM (" + sql + ")")
 }
 
 func (t tracer) selectRows(s *syntax.Select) answer {
@@ -56,13 +56,13 @@ func (t tracer) selectRows(s *syntax.Select) answer {
 	case s.Correlated:
 		return unknown
 	case isTotal(s):
-		return t.part("SELECT 1 FROM " + t.SQL[s.Cores[0].From[0].Pos:s.Cores[0].End])
+		return t.part("SELECT 1 FROM " + t.SQL[s.Blocks[0].From[0].Pos:s.Blocks[0].End])
 	}
 	return t.part(t.Text(s.Span))
 }
 
-// keeping runs the rows of a core with some of its conditions, and the others taken as met.
-func (t tracer) keeping(c *syntax.Core, conditions []*syntax.Expr, keep func(int) bool) answer {
+// keeping runs the rows of a block with some of its conditions, and the others taken as met.
+func (t tracer) keeping(c *syntax.Block, conditions []*syntax.Expr, keep func(int) bool) answer {
 	var edits []syntax.Edit
 	for i, e := range conditions {
 		if !keep(i) {
@@ -80,10 +80,10 @@ func (t tracer) ofSelect(s *syntax.Select) string {
 	if t.depth++; t.depth > maxNesting {
 		return ""
 	}
-	for i, c := range s.Cores {
+	for i, c := range s.Blocks {
 		// What an EXCEPT takes away may well be empty.
 		if len(c.From) > 0 && (i == 0 || s.Ops[i-1].Op != "EXCEPT") && t.keeping(c, nil, nil) == none {
-			return t.ofCore(c)
+			return t.ofBlock(c)
 		}
 	}
 	switch {
@@ -97,8 +97,8 @@ func (t tracer) ofSelect(s *syntax.Select) string {
 	return ""
 }
 
-// ofCore looks at the tables of an empty core, then at its joins, at each filter alone, and at the filters together.
-func (t tracer) ofCore(c *syntax.Core) string {
+// ofBlock looks at the tables of an empty block, then at its joins, at each filter alone, and at the filters together.
+func (t tracer) ofBlock(c *syntax.Block) string {
 	for _, s := range c.From {
 		switch {
 		case s.Optional:
@@ -130,8 +130,8 @@ func (t tracer) ofCore(c *syntax.Core) string {
 	return ""
 }
 
-// conditionsOf splits the conditions that can drop a core's rows into its equalities between two sources and the rest.
-func conditionsOf(c *syntax.Core) (joins, filters []*syntax.Expr) {
+// conditionsOf splits the conditions that can drop a block's rows into its equalities between two sources and the rest.
+func conditionsOf(c *syntax.Block) (joins, filters []*syntax.Expr) {
 	var conditions []*syntax.Expr
 	for _, s := range c.From {
 		if s.Join <= syntax.InnerJoin {

@@ -114,7 +114,7 @@ func overOneTable(q *syntax.Query, e *syntax.Expr) (*schema.Table, string) {
 
 // stored follows a column through subqueries, but not into one branch of several.
 func stored(e *syntax.Expr) *syntax.Expr {
-	for e.Target != nil && len(e.Target.Core.Select.Cores) == 1 {
+	for e.Target != nil && len(e.Target.Block.Select.Blocks) == 1 {
 		e = e.Target
 	}
 	return e

@@ -24,13 +24,13 @@ func (w *Workspace) OnlyMigrations(err error) bool {
 }
 
 // MigrationSetting is the setting of the migrations that the user has named, by the rules nearest to them.
-func (w *Workspace) MigrationSetting(ctx context.Context, given project.Rules) (Setting, error) {
+func (w *Workspace) MigrationSetting(ctx context.Context, given project.Config) (Setting, error) {
 	file, err := w.rulesFile(ctx, path.Join(w.migrations[0], "file"))
 	if err != nil {
 		return Setting{}, err
 	}
 	w.options[joined(w.migrations)] = file.MigrationOptions
-	return Setting{Rules: file.With(given), RulesFile: file, Migrations: w.migrations}, nil
+	return Setting{Config: file.With(given), ConfigFile: file, Migrations: w.migrations}, nil
 }
 
 // OldMigrations lists those that the old version has under any of some lists of entries.

@@ -38,7 +38,7 @@ type Workspace struct {
 	wasQueries map[string]bool
 	rulesPath  string
 	migrations []string
-	rules      map[string]*project.RulesFile
+	rules      map[string]*project.ConfigFile
 	schemas    map[schemaKey]*Database
 	// options are by the entries of a schema, and opened by [Database.Path].
 	options  map[string]snapshot.MigrationOptions
@@ -58,7 +58,7 @@ func New(store Builder, folder string) (*Workspace, error) {
 	}
 	return &Workspace{
 		store: store, scratch: scratch, here: here, folder: ".",
-		rules: map[string]*project.RulesFile{}, schemas: map[schemaKey]*Database{}, options: map[string]snapshot.MigrationOptions{},
+		rules: map[string]*project.ConfigFile{}, schemas: map[schemaKey]*Database{}, options: map[string]snapshot.MigrationOptions{},
 	}, nil
 }
 

@@ -117,7 +117,7 @@ func (m *model) noteInsert(q *syntax.Query, w *syntax.Write, target *table) {
 	k.rows[target] = k.rowsOf(source)
 	for i, a := range w.Inserted {
 		values := Values{Computed: true}
-		switch e := w.Input.Cores[0].Outputs[i].Expr; {
+		switch e := w.Input.Blocks[0].Outputs[i].Expr; {
 		case isLeaf(e):
 			values = k.valuesOf(source, e.Column)
 		case e.Kind == syntax.Literal:
@@ -131,10 +131,10 @@ func (m *model) noteInsert(q *syntax.Query, w *syntax.Write, target *table) {
 
 // copiedBy returns the table for each of whose rows an INSERT adds just one, or nil.
 func (m *model) copiedBy(w *syntax.Write) *table {
-	if w.Input == nil || w.Conflict != "" || len(w.Upserts) > 0 || len(w.Input.Cores) > 1 || w.Input.Limit != nil {
+	if w.Input == nil || w.Conflict != "" || len(w.Upserts) > 0 || len(w.Input.Blocks) > 1 || w.Input.Limit != nil {
 		return nil
 	}
-	c := w.Input.Cores[0]
+	c := w.Input.Blocks[0]
 	if len(c.From) != 1 || c.Where != nil || c.Distinct || c.Grouped() || len(c.Outputs) != len(w.Inserted) {
 		return nil
 	}

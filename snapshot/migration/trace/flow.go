@@ -57,16 +57,16 @@ func (f flow) insert(q *syntax.Query, target *table) {
 	}
 	skips := w.Conflict == "IGNORE" || w.Conflict == "REPLACE" || len(w.Upserts) > 0
 	var feeds []*feed
-	for _, core := range w.Input.Cores {
-		target.filtered = target.filtered || core.Where != nil || len(core.From) > 1
+	for _, block := range w.Input.Blocks {
+		target.filtered = target.filtered || block.Where != nil || len(block.From) > 1
 		// The old columns that each of the target's holds unchanged, by the table that they are read from.
 		direct := map[*syntax.Source]map[*column]*column{}
-		for i := 0; i < len(core.Outputs) && len(core.Outputs) == len(w.Inserted); i++ {
-			into, e := target.column(w.Inserted[i].Column), core.Outputs[i].Expr
+		for i := 0; i < len(block.Outputs) && len(block.Outputs) == len(w.Inserted); i++ {
+			into, e := target.column(w.Inserted[i].Column), block.Outputs[i].Expr
 			if into == nil {
 				continue
 			}
-			if e.Kind == syntax.Literal && q.SQL[e.Pos] == '"' && len(core.From) > 0 {
+			if e.Kind == syntax.Literal && q.SQL[e.Pos] == '"' && len(block.From) > 0 {
 				f.Quoted = append(f.Quoted, Quoted{f.step, e.Value.String()})
 			}
 			f.assign(into, e, w.Inserted[i].Span == syntax.Span{} || e.Span == syntax.Span{})
@@ -77,9 +77,9 @@ func (f flow) insert(q *syntax.Query, target *table) {
 				direct[leaf.Source][into] = f.columnOf(leaf)
 			}
 		}
-		eachTable(core, false, 0, func(s *syntax.Source, joined bool) {
+		eachTable(block, false, 0, func(s *syntax.Source, joined bool) {
 			if from := f.find(s.TableName); from != nil {
-				feeds = append(feeds, from.passOn(feed{step: f.step, skips: skips || joined, filters: core.Where != nil}, direct[s])...)
+				feeds = append(feeds, from.passOn(feed{step: f.step, skips: skips || joined, filters: block.Where != nil}, direct[s])...)
 			}
 		})
 	}
@@ -132,11 +132,11 @@ func (f flow) update(assignments []*syntax.Assignment, target *table) {
 // assigned returns the expression that one of some assignments takes. In SET (a, b) = (SELECT x, y) that is one result of the subquery.
 func assigned(assignments []*syntax.Assignment, i int) *syntax.Expr {
 	e := assignments[i].Expr
-	if e.Kind != syntax.Subquery || len(e.Select.Cores) > 1 {
+	if e.Kind != syntax.Subquery || len(e.Select.Blocks) > 1 {
 		return e
 	}
 	place := i - slices.IndexFunc(assignments, func(a *syntax.Assignment) bool { return a.Expr == e })
-	if outputs := e.Select.Cores[0].Outputs; len(outputs) > 1 && place < len(outputs) {
+	if outputs := e.Select.Blocks[0].Outputs; len(outputs) > 1 && place < len(outputs) {
 		return outputs[place].Expr
 	}
 	return e
@@ -167,8 +167,8 @@ func (c *column) add(sources ...source) {
 // noteConsulted marks the old columns that the step does more with than copy them.
 func (f flow) noteConsulted(q *syntax.Query) {
 	used := slices.DeleteFunc(slices.Clone(q.Exprs), func(e *syntax.Expr) bool { return e.Kind != syntax.Column })
-	for _, core := range q.Cores {
-		for _, s := range core.From {
+	for _, block := range q.Blocks {
+		for _, s := range block.From {
 			for _, equality := range s.Implied {
 				used = append(used, equality.Args...)
 			}
@@ -176,7 +176,7 @@ func (f flow) noteConsulted(q *syntax.Query) {
 	}
 	for _, e := range used {
 		// A result of a subquery is used where the outer query names it.
-		if e.Parent == nil && e.Clause == syntax.InResult && (e.Core.Select.Role == syntax.RoleFrom || e.Core.Select.Role == syntax.RoleCTE) {
+		if e.Parent == nil && e.Clause == syntax.InResult && (e.Block.Select.Role == syntax.RoleFrom || e.Block.Select.Role == syntax.RoleCTE) {
 			continue
 		}
 		for _, leaf := range leaves(e, map[*syntax.Expr]bool{}) {

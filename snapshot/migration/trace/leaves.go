@@ -9,7 +9,7 @@ import (
 // maxNesting bounds the walks through subqueries, since a CTE may read itself.
 const maxNesting = 8
 
-// behind returns the expressions that a reference to a subquery's column, or a subquery itself, stands for: one for each of its cores.
+// behind returns the expressions that a reference to a subquery's column, or a subquery itself, stands for: one for each of its blocks.
 func behind(e *syntax.Expr) (inner []*syntax.Expr) {
 	from, place := e.Select, 0
 	switch {
@@ -20,11 +20,11 @@ func behind(e *syntax.Expr) (inner []*syntax.Expr) {
 		return []*syntax.Expr{e.Target}
 	default:
 		from = e.Source.Select
-		place = slices.IndexFunc(from.Cores[0].Outputs, func(r *syntax.Result) bool { return r.Expr == e.Target })
+		place = slices.IndexFunc(from.Blocks[0].Outputs, func(r *syntax.Result) bool { return r.Expr == e.Target })
 	}
-	for _, core := range from.Cores {
-		if place >= 0 && place < len(core.Outputs) {
-			inner = append(inner, core.Outputs[place].Expr)
+	for _, block := range from.Blocks {
+		if place >= 0 && place < len(block.Outputs) {
+			inner = append(inner, block.Outputs[place].Expr)
 		}
 	}
 	return inner
@@ -68,20 +68,20 @@ func leaves(e *syntax.Expr, seen map[*syntax.Expr]bool) (found []*syntax.Expr) {
 	return found
 }
 
-// eachTable visits the tables whose rows a core hands on. Joined says that an inner join may hold some back.
-func eachTable(core *syntax.Core, joined bool, depth int, visit func(s *syntax.Source, joined bool)) {
+// eachTable visits the tables whose rows a block hands on. Joined says that an inner join may hold some back.
+func eachTable(block *syntax.Block, joined bool, depth int, visit func(s *syntax.Source, joined bool)) {
 	required := 0
-	for _, s := range core.From {
+	for _, s := range block.From {
 		if !s.Optional {
 			required++
 		}
 	}
-	for _, s := range core.From {
+	for _, s := range block.From {
 		switch {
 		case s.Table != nil:
 			visit(s, joined || required > 1)
-		case s.Select != nil && depth < maxNesting && s.Select != core.Select:
-			for _, inner := range s.Select.Cores {
+		case s.Select != nil && depth < maxNesting && s.Select != block.Select:
+			for _, inner := range s.Select.Blocks {
 				eachTable(inner, joined || required > 1, depth+1, visit)
 			}
 		}

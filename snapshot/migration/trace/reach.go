@@ -133,8 +133,8 @@ func (r reacher) write(sql string) bool {
 		}
 		return true
 	}
-	for _, core := range q.Cores {
-		for _, s := range core.From {
+	for _, block := range q.Blocks {
+		for _, s := range block.From {
 			r.use(s.Table)
 		}
 	}

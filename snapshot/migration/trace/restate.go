@@ -63,7 +63,7 @@ func (m *model) restate(q *syntax.Query, target *table) {
 	w := q.Writes[0]
 	edits, readsOld := m.sourceEdits(q)
 	text := func(s syntax.Span) string { return q.Edited(s, edits...) }
-	with := text(syntax.Span{Pos: w.Pos, End: w.Core().Pos})
+	with := text(syntax.Span{Pos: w.Pos, End: w.Block().Pos})
 	if target.origin != nil && len(edits) == 0 {
 		m.Restated = append(m.Restated, q.SQL)
 	}
@@ -72,31 +72,31 @@ func (m *model) restate(q *syntax.Query, target *table) {
 			return
 		}
 		input := with + "SELECT * FROM (" + text(w.Input.Span) + ")"
-		if len(w.Input.Cores[0].From) > 0 {
+		if len(w.Input.Blocks[0].From) > 0 {
 			m.Restated = append(m.Restated, input)
 		}
 		target.insertRows(w, input)
 		return
 	}
-	core, results, from := w.Core(), []string{"1"}, "FROM "+text(w.Target.Span)
-	for _, r := range core.Outputs[:min(len(core.Outputs), len(w.Set))] {
+	block, results, from := w.Block(), []string{"1"}, "FROM "+text(w.Target.Span)
+	for _, r := range block.Outputs[:min(len(block.Outputs), len(w.Set))] {
 		results = append(results, text(r.Expr.Outer))
 	}
-	if len(core.From) > 1 {
-		from += ", " + text(syntax.Span{Pos: core.From[1].JoinSpan.End, End: core.FromEnd})
+	if len(block.From) > 1 {
+		from += ", " + text(syntax.Span{Pos: block.From[1].JoinSpan.End, End: block.FromEnd})
 	}
 	where := ""
-	if core.Where != nil {
-		where = " WHERE " + text(core.Where.Outer)
+	if block.Where != nil {
+		where = " WHERE " + text(block.Where.Outer)
 	}
 	if readsOld && len(edits) > 0 {
 		m.Restated = append(m.Restated, with+"SELECT "+strings.Join(results, ", ")+" "+from+where)
 	}
-	if w.Kind == syntax.UpdateRows && target.rows != "" && len(core.From) == 1 {
+	if w.Kind == syntax.UpdateRows && target.rows != "" && len(block.From) == 1 {
 		target.setRows(with + target.project(from, func(c *schema.Column) string {
 			i := slices.IndexFunc(w.Set, func(a *syntax.Assignment) bool { return a.Column == c })
 			// An UPDATE of some old values cleans up, and the states to aim at are those that need it.
-			if i < 0 || core.Where != nil && len(target.columns[c.Index].sources) > 0 {
+			if i < 0 || block.Where != nil && len(target.columns[c.Index].sources) > 0 {
 				return schema.Quote(c.Name)
 			}
 			return text(w.Set[i].Expr.Outer)
@@ -106,10 +106,10 @@ func (m *model) restate(q *syntax.Query, target *table) {
 
 // sourceEdits puts each table's rows in the place of its name, where that is not the old schema's already.
 func (m *model) sourceEdits(q *syntax.Query) (edits []syntax.Edit, readsOld bool) {
-	for _, core := range q.Cores {
-		for _, s := range core.From {
+	for _, block := range q.Blocks {
+		for _, s := range block.From {
 			t := m.find(s.TableName)
-			if s.Table == nil || t == nil || core.Select.Role == syntax.RoleUpsert {
+			if s.Table == nil || t == nil || block.Select.Role == syntax.RoleUpsert {
 				continue
 			}
 			readsOld = readsOld || t.rows != ""
@@ -129,7 +129,7 @@ func (m *model) sourceEdits(q *syntax.Query) (edits []syntax.Edit, readsOld bool
 // insertRows adds the rows of an INSERT's input.
 func (t *table) insertRows(w *syntax.Write, input string) {
 	// Rows of constants would only hide the old ones from the steps that follow.
-	if len(w.Input.Cores[0].From) == 0 && t.origin != nil && t.rows == schema.Quote(t.shape.Name) {
+	if len(w.Input.Blocks[0].From) == 0 && t.origin != nil && t.rows == schema.Quote(t.shape.Name) {
 		return
 	}
 	names := make([]string, len(w.Inserted))

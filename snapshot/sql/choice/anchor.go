@@ -12,47 +12,47 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
-// bareCore is a grouped core with bare columns. If it has a min() or a max(), SQLite takes
+// bareBlock is a grouped block with bare columns. If it has a min() or a max(), SQLite takes
 // those columns from a row that holds the extreme, of which there may still be several.
-type bareCore struct {
-	core              *syntax.Core
+type bareBlock struct {
+	block             *syntax.Block
 	columns, extremes []*syntax.Expr
-	// follows is set if the core reads a sorted subquery, whose first row in each group feeds the columns.
+	// follows is set if the block reads a sorted subquery, whose first row in each group feeds the columns.
 	follows bool
 }
 
 // anchor adds a last min() or max(), which decides the row that the bare columns come from.
 // Its argument sorts first as the query's own extreme does, and then by the given keys.
-func (b bareCore) anchor(q *syntax.Query, how Resolution) []syntax.Edit {
+func (b bareBlock) anchor(q *syntax.Query, how Resolution) []syntax.Edit {
 	way := how.Inner
 	function, own := "max", "NULL"
 	if len(b.extremes) > 0 {
 		extreme := b.extremes[int(way)%len(b.extremes)]
 		function, own = extreme.Name, q.Text(extreme.Args[0].Span)
 	}
-	keys := how.borrowed.asRanks(b.core)
+	keys := how.borrowed.asRanks(b.block)
 	for _, e := range b.columns {
 		keys = append(keys, reference(e))
 	}
 	switch way {
 	case Random, listed:
-		keys = []string{way.terms(tie{site: b.core.Pos, keys: keys, peers: peerKeys(q, b.core.GroupBy), firstOnly: true})}
+		keys = []string{way.terms(tie{site: b.block.Pos, keys: keys, peers: peerKeys(q, b.block.GroupBy), firstOnly: true})}
 	case steered:
 		keys = []string{"cf_unwanted(" + strings.Join(b.plainOutputs(q), ", ") + ")"}
 	}
 	// hex() gives a text's bytes in the database's encoding, which is how SQLite sorts it.
 	ranked := fmt.Sprintf("cf_rank(%t, %t, %s, hex(%[3]s), %s)", function == "max", way != Down, own, strings.Join(keys, ", "))
 	test := fmt.Sprintf(" typeof(%s(%s)) <> '' ", function, ranked)
-	if having := b.core.Having; having != nil {
+	if having := b.block.Having; having != nil {
 		return []syntax.Edit{syntax.Insert(having.Outer.Pos, " ("), syntax.Insert(having.Outer.End, ") AND"+test)}
 	}
-	return []syntax.Edit{syntax.Insert(b.core.HavingEnd, " HAVING"+test)}
+	return []syntax.Edit{syntax.Insert(b.block.HavingEnd, " HAVING"+test)}
 }
 
-// plainOutputs returns the core's result columns, with NULL for those that span rows.
-func (b bareCore) plainOutputs(q *syntax.Query) []string {
+// plainOutputs returns the block's result columns, with NULL for those that span rows.
+func (b bareBlock) plainOutputs(q *syntax.Query) []string {
 	var texts []string
-	for _, r := range b.core.Outputs {
+	for _, r := range b.block.Outputs {
 		switch {
 		case spansRows(r):
 			texts = append(texts, "NULL")
@@ -115,18 +115,18 @@ func sortable(key []byte, v value.Value) []byte {
 
 // Toward runs the query with its bare columns taken, wherever they can be, from rows that give
 // the wanted result. Stuck reports a group that has no such row, which rules that result out.
-// The result is nil unless the bare columns of the outermost core are the only inner choice.
+// The result is nil unless the bare columns of the outermost block are the only inner choice.
 func (q *Query) Toward(wanted []value.Row) (result *value.Result, stuck bool, err error) {
 	if len(q.bare) != 1 || len(q.sortings)+len(q.shuffled)+len(q.calls)+len(q.merges) > 0 || q.shuffle {
 		return nil, false, nil
 	}
 	b := q.bare[0]
-	if b.core != q.query.Root.Cores[0] || q.Variabilities() == nil {
+	if b.block != q.query.Root.Blocks[0] || q.Variabilities() == nil {
 		return nil, false, nil
 	}
 	exact := len(b.extremes) < 2 && q.query.Root.Limit == nil
 	plain := func(values []value.Value) value.Row {
-		for i, r := range b.core.Outputs {
+		for i, r := range b.block.Outputs {
 			switch v := values[i]; {
 			case spansRows(r):
 				values[i] = value.Value{}
@@ -143,7 +143,7 @@ func (q *Query) Toward(wanted []value.Row) (result *value.Result, stuck bool, er
 		known[plain(row.Values())] = true
 	}
 	q.conn.Define("cf_unwanted", func(values []value.Value) string {
-		return fmt.Sprint(len(values) != len(b.core.Outputs) || !known[plain(values)])
+		return fmt.Sprint(len(values) != len(b.block.Outputs) || !known[plain(values)])
 	})
 	if result, err = q.Run(Resolution{Inner: steered, Strict: true}); err != nil {
 		return nil, false, err

@@ -8,8 +8,8 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-// findBare notes the columns that a grouped core uses outside its keys and aggregates.
-func (p *plan) findBare(c *syntax.Core) {
+// findBare notes the columns that a grouped block uses outside its keys and aggregates.
+func (p *plan) findBare(c *syntax.Block) {
 	if !c.Grouped() {
 		return
 	}
@@ -18,10 +18,10 @@ func (p *plan) findBare(c *syntax.Core) {
 	var columns []*syntax.Expr
 	var visit func(e *syntax.Expr) bool
 	visit = func(e *syntax.Expr) bool {
-		if e.Aggregate && e.Core == c || keys.Has(e) {
+		if e.Aggregate && e.Block == c || keys.Has(e) {
 			return false
 		}
-		if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == c && !fixed.Has(e) && seen.Add(e) {
+		if e.Kind == syntax.Column && e.Source != nil && e.Source.Block == c && !fixed.Has(e) && seen.Add(e) {
 			columns = append(columns, e)
 		}
 		if e.Select != nil && e.Select.Correlated {
@@ -37,7 +37,7 @@ func (p *plan) findBare(c *syntax.Core) {
 		r.Expr.Walk(visit)
 	}
 	c.Having.Walk(visit)
-	if len(c.Select.Cores) == 1 {
+	if len(c.Select.Blocks) == 1 {
 		for _, term := range c.Select.OrderBy {
 			term.Expr.Walk(visit)
 		}
@@ -48,11 +48,11 @@ func (p *plan) findBare(c *syntax.Core) {
 	case len(columns) == 0:
 	case len(extremes) == 0 && input == sortedOrder && leader.Select != nil:
 		if p.openInput(c, c.GroupBy, columns) {
-			p.bare = append(p.bare, bareCore{core: c, columns: columns, follows: true})
+			p.bare = append(p.bare, bareBlock{block: c, columns: columns, follows: true})
 		}
 	case slices.ContainsFunc(extremes, func(e *syntax.Expr) bool { return e.Filter != nil || e.Has(collates) }):
 		p.shuffle = true
 	default:
-		p.bare = append(p.bare, bareCore{core: c, columns: columns, extremes: extremes})
+		p.bare = append(p.bare, bareBlock{block: c, columns: columns, extremes: extremes})
 	}
 }

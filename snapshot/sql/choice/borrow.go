@@ -65,7 +65,7 @@ func (p *plan) tieBreakers() []tieBreaker {
 	}
 	for _, desc := range []bool{false, true} {
 		var b tieBreaker
-		for _, c := range p.query.Cores {
+		for _, c := range p.query.Blocks {
 			for _, s := range c.From {
 				for i := 0; s.Table != nil && i < len(s.Table.PrimaryKey); i++ {
 					b = append(b, sortColumn{s.Table.PrimaryKey[i], desc})
@@ -77,16 +77,16 @@ func (p *plan) tieBreakers() []tieBreaker {
 	return breakers
 }
 
-// ofResult is ofInput for the rows that a core gives, which have the columns of its sources unless it merges them.
-func (b *tieBreaker) ofResult(c *syntax.Core) string {
+// ofResult is ofInput for the rows that a block gives, which have the columns of its sources unless it merges them.
+func (b *tieBreaker) ofResult(c *syntax.Block) string {
 	if c.Grouped() || c.Distinct {
 		return ""
 	}
 	return b.ofInput(c)
 }
 
-// ofInput returns the tie-breaker, which may be nil, as sort terms for the rows that a core meets. Each is followed by a comma.
-func (b *tieBreaker) ofInput(c *syntax.Core) string {
+// ofInput returns the tie-breaker, which may be nil, as sort terms for the rows that a block meets. Each is followed by a comma.
+func (b *tieBreaker) ofInput(c *syntax.Block) string {
 	if b == nil {
 		return ""
 	}
@@ -104,7 +104,7 @@ func (b *tieBreaker) ofInput(c *syntax.Core) string {
 }
 
 // asRanks is ofInput for a function's arguments, which have no direction of their own.
-func (b *tieBreaker) asRanks(c *syntax.Core) []string {
+func (b *tieBreaker) asRanks(c *syntax.Block) []string {
 	if b == nil {
 		return nil
 	}
@@ -117,8 +117,8 @@ func (b *tieBreaker) asRanks(c *syntax.Core) []string {
 	return ranks
 }
 
-// nameIn returns the name by which a core can read a table's column, or "".
-func nameIn(c *syntax.Core, column *schema.Column) string {
+// nameIn returns the name by which a block can read a table's column, or "".
+func nameIn(c *syntax.Block, column *schema.Column) string {
 	for _, s := range c.From {
 		if s.Table == column.Table {
 			return reference(&syntax.Expr{Source: s, Name: column.Name})
@@ -126,7 +126,7 @@ func nameIn(c *syntax.Core, column *schema.Column) string {
 		if s.Select == nil {
 			continue
 		}
-		place := slices.IndexFunc(s.Select.Cores[0].Outputs, func(r *syntax.Result) bool { return r.Expr.Origin().Column == column })
+		place := slices.IndexFunc(s.Select.Blocks[0].Outputs, func(r *syntax.Result) bool { return r.Expr.Origin().Column == column })
 		if names := s.ColumnNames(); place >= 0 && place < len(names) && names[place] != "" && (s.Name != "" || len(c.From) == 1) {
 			return reference(&syntax.Expr{Source: s, Name: names[place]})
 		}

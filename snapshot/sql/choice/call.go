@@ -13,7 +13,7 @@ func (p *plan) orderCall(e *syntax.Expr, how Resolution) []syntax.Edit {
 		return p.orderWindow(e, how)
 	}
 	together := p.inOneOrder(e)
-	t := tie{site: -together[0].Close, peers: peerKeys(p.query, append(sortKeys(e.OrderBy), e.Core.GroupBy...))}
+	t := tie{site: -together[0].Close, peers: peerKeys(p.query, append(sortKeys(e.OrderBy), e.Block.GroupBy...))}
 	for _, call := range together {
 		for _, arg := range call.Args {
 			if arg.Kind != syntax.Literal || len(t.keys) == 0 {
@@ -29,14 +29,14 @@ func (p *plan) orderCall(e *syntax.Expr, how Resolution) []syntax.Edit {
 	if len(e.OrderBy) > 0 {
 		lead = ", "
 	}
-	return []syntax.Edit{syntax.Insert(e.Close, lead+how.borrowed.ofInput(e.Core)+terms)}
+	return []syntax.Edit{syntax.Insert(e.Close, lead+how.borrowed.ofInput(e.Block)+terms)}
 }
 
 // inOneOrder returns the concatenations that meet their rows in the same order as this one, which is among them.
 // Programs rely on that, and split the lists of ids and of names side by side.
 func (p *plan) inOneOrder(e *syntax.Expr) []*syntax.Expr {
 	const most = 16
-	together := p.unsorted[e.Core]
+	together := p.unsorted[e.Block]
 	place := slices.Index(together, e)
 	if place < 0 {
 		return []*syntax.Expr{e}
@@ -74,10 +74,10 @@ func (p *plan) orderWindow(e *syntax.Expr, how Resolution) []syntax.Edit {
 	for _, term := range sorted {
 		over.WriteString(q.Text(term.Span) + ", ")
 	}
-	if !e.Core.Grouped() {
-		over.WriteString(how.borrowed.ofInput(e.Core))
+	if !e.Block.Grouped() {
+		over.WriteString(how.borrowed.ofInput(e.Block))
 	}
-	t := tie{site: -p.firstAlike(e).Close, keys: p.rowKeys(e.Core), peers: peerKeys(q, append(sortKeys(sorted), partition...))}
+	t := tie{site: -p.firstAlike(e).Close, keys: p.rowKeys(e.Block), peers: peerKeys(q, append(sortKeys(sorted), partition...))}
 	over.WriteString(how.Inner.terms(t))
 	if e.Window.Frame == "ROWS" {
 		over.WriteString(" " + q.Text(e.Window.FrameSpan))
@@ -85,11 +85,11 @@ func (p *plan) orderWindow(e *syntax.Expr, how Resolution) []syntax.Edit {
 	return []syntax.Edit{syntax.Span{Pos: e.Close + 1, End: e.End}.Replace(over.String() + ")")}
 }
 
-// firstAlike returns the first call of a core with the same function and window. Such calls meet
+// firstAlike returns the first call of a block with the same function and window. Such calls meet
 // their ties in one order, and SQLite computes them together as long as their windows read the same.
 func (p *plan) firstAlike(e *syntax.Expr) *syntax.Expr {
 	frame := p.query.Text(e.Window.FrameSpan)
-	for _, other := range p.windows[e.Core] {
+	for _, other := range p.windows[e.Block] {
 		if other.Name == e.Name && p.query.Text(other.Window.FrameSpan) == frame && sameKeys(e.Window, other.Window) {
 			return other
 		}
@@ -105,8 +105,8 @@ func sameKeys(a, b *syntax.Window) bool {
 	})
 }
 
-// rowKeys returns expressions that tell apart the rows that a core's windows see.
-func (p *plan) rowKeys(c *syntax.Core) []string {
+// rowKeys returns expressions that tell apart the rows that a block's windows see.
+func (p *plan) rowKeys(c *syntax.Block) []string {
 	var keys []string
 	if c.Grouped() {
 		for _, key := range c.GroupBy {
@@ -120,7 +120,7 @@ func (p *plan) rowKeys(c *syntax.Core) []string {
 	}
 	seen := syntax.NewExprSet()
 	for _, e := range p.columns() {
-		if e.Source.Core == c && seen.Add(e) {
+		if e.Source.Block == c && seen.Add(e) {
 			keys = append(keys, reference(e))
 		}
 	}

@@ -12,37 +12,37 @@ import (
 
 const unionAll = "UNION ALL"
 
-// merged returns the leading cores of a select, up to its last operator that takes out repeats.
-func merged(s *syntax.Select) []*syntax.Core {
-	n := len(s.Cores)
+// merged returns the leading blocks of a select, up to its last operator that takes out repeats.
+func merged(s *syntax.Select) []*syntax.Block {
+	n := len(s.Blocks)
 	for n > 1 && s.Ops[n-2].Op == unionAll {
 		n--
 	}
-	return s.Cores[:n]
+	return s.Blocks[:n]
 }
 
 // armsOf splits a select into what its final UNION ALLs put one after another.
-func armsOf(s *syntax.Select) [][]*syntax.Core {
-	arms := [][]*syntax.Core{merged(s)}
-	for i := len(arms[0]); i < len(s.Cores); i++ {
-		arms = append(arms, s.Cores[i:i+1])
+func armsOf(s *syntax.Select) [][]*syntax.Block {
+	arms := [][]*syntax.Block{merged(s)}
+	for i := len(arms[0]); i < len(s.Blocks); i++ {
+		arms = append(arms, s.Blocks[i:i+1])
 	}
 	return arms
 }
 
 // mergesSpellings reports whether a set operator may take 'a' and 'A' for one row, and keep either.
 func mergesSpellings(s *syntax.Select) bool {
-	cores := merged(s)
-	return len(cores) > 1 && slices.ContainsFunc(cores, returnsCollated)
+	blocks := merged(s)
+	return len(blocks) > 1 && slices.ContainsFunc(blocks, returnsCollated)
 }
 
 // chooseSpelling has a set operator take each row from a sorted list of the rows of its arms:
 //
 //	a UNION b   becomes   SELECT DISTINCT * FROM (a UNION ALL b ORDER BY ...) INTERSECT SELECT * FROM (a UNION b)
 func (r *rewriter) chooseSpelling(s *syntax.Select) {
-	cores := merged(s)
+	blocks := merged(s)
 	var arms []string
-	for i, c := range cores {
+	for i, c := range blocks {
 		if i == 0 || s.Ops[i-1].Op != "EXCEPT" {
 			arms = append(arms, r.query.Text(c.Span))
 		}
@@ -50,11 +50,11 @@ func (r *rewriter) chooseSpelling(s *syntax.Select) {
 	if len(s.OrderBy) > 0 {
 		r.nest(s)
 	}
-	terms := r.how.Inner.terms(tie{site: -s.End, keys: r.how.Inner.columnKeys(len(cores[0].Outputs), nil)})
+	terms := r.how.Inner.terms(tie{site: -s.End, keys: r.how.Inner.columnKeys(len(blocks[0].Outputs), nil)})
 	all := fmt.Sprintf("SELECT * FROM (%s) ORDER BY %s LIMIT -1", strings.Join(arms, " UNION ALL "), terms)
 	r.edits = append(r.edits,
-		syntax.Insert(cores[0].Pos, " SELECT DISTINCT * FROM ("+all+") INTERSECT SELECT * FROM ("),
-		syntax.Insert(cores[len(cores)-1].End, ") WHERE 1 "))
+		syntax.Insert(blocks[0].Pos, " SELECT DISTINCT * FROM ("+all+") INTERSECT SELECT * FROM ("),
+		syntax.Insert(blocks[len(blocks)-1].End, ") WHERE 1 "))
 }
 
 // nest makes the arms of a compound a subquery, so that it can be sorted by more than its own columns.
@@ -65,7 +65,7 @@ func (r *rewriter) nest(s *syntax.Select) {
 		return
 	}
 	r.nested[s] = true
-	r.enclose(s.Cores, " SELECT * FROM (", ") ")
+	r.enclose(s.Blocks, " SELECT * FROM (", ") ")
 	for _, term := range s.OrderBy {
 		place := sortedColumn(r.query, s, term)
 		if place < 0 {
@@ -109,7 +109,7 @@ func sortedColumn(q *syntax.Query, s *syntax.Select, term *syntax.Term) int {
 		}
 		return schema.Fold(x.Name) == schema.Fold(name) && (e.Qualifier == "" || schema.Fold(e.Qualifier) == schema.Fold(x.Source.Name))
 	}
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		for _, matches := range []func(*syntax.Result) bool{aliased, computed} {
 			if place := slices.IndexFunc(c.Outputs, matches); place >= 0 {
 				return place
@@ -124,7 +124,7 @@ func compoundCollation(s *syntax.Select, term *syntax.Term, place int) string {
 	if term.Expr.Kind == syntax.Collate {
 		return term.Expr.Name
 	}
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		if place >= len(c.Outputs) {
 			break
 		}

@@ -13,7 +13,7 @@ import (
 // come more than once, until visit returns false. It reports whether it went through them all, which
 // it does not if there are more ways than most, or they cannot be listed.
 func (q *Query) Answers(most int, visit func(*value.Result) bool) (all bool, err error) {
-	if q.Opaque || slices.ContainsFunc(q.bare, func(b bareCore) bool { return len(b.extremes) > 1 }) {
+	if q.Opaque || slices.ContainsFunc(q.bare, func(b bareBlock) bool { return len(b.extremes) > 1 }) {
 		return false, nil
 	}
 	q.list = listing{most: most}

@@ -17,7 +17,7 @@ func (p *plan) Denoised() string {
 	}
 	var terms []*syntax.Term
 	for _, s := range q.Selects {
-		if len(s.Cores) == 1 { // A compound sorts only by its own columns.
+		if len(s.Blocks) == 1 { // A compound sorts only by its own columns.
 			terms = append(terms, s.OrderBy...)
 		}
 	}
@@ -50,7 +50,7 @@ func computes(e *syntax.Expr) bool {
 	case e.Target != nil:
 		return e.Target.Has(computes)
 	case e.Kind == syntax.Subquery:
-		return e.Select.Cores[0].Outputs[0].Expr.Has(computes)
+		return e.Select.Blocks[0].Outputs[0].Expr.Has(computes)
 	case e.Kind == syntax.Call:
 		return e.Is(function.Sums)
 	}

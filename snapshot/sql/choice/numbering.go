@@ -20,7 +20,7 @@ func (p *plan) FixesKeys() bool {
 // LeavesKeysOpen reports whether the statement may have rows numbered in an order that it leaves open.
 func (p *plan) LeavesKeysOpen() bool {
 	return p.inserts(func(w *syntax.Write) bool {
-		return !p.keysInOrder[w.Target.Table] && w.Input != nil && !w.Input.Cores[0].Values && numbering(w, nil) != facts.Never
+		return !p.keysInOrder[w.Target.Table] && w.Input != nil && !w.Input.Blocks[0].Values && numbering(w, nil) != facts.Never
 	})
 }
 
@@ -158,7 +158,7 @@ func numbering(w *syntax.Write, bound func(name string) value.Value) facts.Frequ
 // valuesAt returns what each arm and row of an INSERT gives one of its columns. An entry is nil behind a star that is not known.
 func valuesAt(w *syntax.Write, place int) []*syntax.Expr {
 	var values []*syntax.Expr
-	for _, c := range w.Input.Cores {
+	for _, c := range w.Input.Blocks {
 		switch {
 		case len(c.Outputs) != len(w.Inserted):
 			values = append(values, nil)

@@ -29,7 +29,7 @@ type openWrite struct {
 func (p *plan) findInWrites(options Options) {
 	q := p.query
 	for _, s := range q.Statements {
-		if options.Ordered && len(q.Writes) > 0 && s.Cores[0].Write == nil {
+		if options.Ordered && len(q.Writes) > 0 && s.Blocks[0].Write == nil {
 			p.openOrder(s, nil)
 		}
 	}
@@ -71,7 +71,7 @@ func (p *plan) findInChange(w *syntax.Write, inOrder bool) {
 		o.orderKeys = append(o.orderKeys, schema.Quote(w.Target.Name)+"."+schema.Quote(a.Name))
 	}
 	readsRows := slices.ContainsFunc(p.assignedParts(w), func(e *syntax.Expr) bool { return e.Select != nil })
-	o.byRowID = len(w.Core().From) == 1 && !w.Target.Table.WithoutRowID && !readsRows
+	o.byRowID = len(w.Block().From) == 1 && !w.Target.Table.WithoutRowID && !readsRows
 	p.openWrites = append(p.openWrites, o)
 }
 
@@ -96,14 +96,14 @@ func (p *plan) assignedParts(w *syntax.Write) []*syntax.Expr {
 }
 
 func (p *plan) matchKeys(w *syntax.Write) []string {
-	c := w.Core()
+	c := w.Block()
 	if len(c.From) == 1 {
 		return nil
 	}
 	var keys []string
 	fixed, seen := facts.Sound.Fix(c, nil, w.Target), syntax.NewExprSet()
 	for _, e := range p.assignedParts(w) {
-		if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == c && !fixed.Has(e) && seen.Add(e) {
+		if e.Kind == syntax.Column && e.Source != nil && e.Source.Block == c && !fixed.Has(e) && seen.Add(e) {
 			keys = append(keys, reference(e))
 		}
 	}
@@ -123,11 +123,11 @@ func (p *plan) orderMatters(w *syntax.Write) bool {
 		})
 	}
 	// Such a key is checked at the end of a statement, so writing row by row would invent refusals.
-	if facts.Sound.Fix(w.Core(), nil).Sources[w.Target] || selfKey("NO ACTION") {
+	if facts.Sound.Fix(w.Block(), nil).Sources[w.Target] || selfKey("NO ACTION") {
 		return false
 	}
 	rereads := func(e *syntax.Expr) bool {
-		return e.Source != nil && e.Source.Table == t && e.Source.Core.Select.Correlated && assigns(w, []*schema.Column{e.Column})
+		return e.Source != nil && e.Source.Table == t && e.Source.Block.Select.Correlated && assigns(w, []*schema.Column{e.Column})
 	}
 	return len(t.Guards()) > 0 || selfKey("RESTRICT", "CASCADE", "SET NULL", "SET DEFAULT") ||
 		slices.ContainsFunc(t.Keys, func(key []*schema.Column) bool { return assigns(w, key) }) ||
@@ -148,7 +148,7 @@ func (w openWrite) movedBy(how Resolution) bool {
 
 // rewrite returns the script that stands for the write, with the edits applied in both of its statements.
 func (w openWrite) rewrite(q *syntax.Query, site int, how Resolution, edits []syntax.Edit) string {
-	c := w.Core()
+	c := w.Block()
 	text := func(pos, end int) string { return q.Edited(syntax.Span{Pos: pos, End: end}, edits...) }
 	from, condition, with := "main."+schema.Quote(w.Target.TableName)+" AS "+schema.Quote(w.Target.Name), "1", text(w.Pos, c.Pos)
 	if len(c.From) > 2 {

@@ -24,8 +24,8 @@ const (
 // sorting is a run of rows with ties, which added sort terms can put in any order.
 type sorting struct {
 	of *syntax.Select
-	// arms is nil for the whole select. Otherwise it holds those of its cores that make one arm of a UNION ALL.
-	arms []*syntax.Core
+	// arms is nil for the whole select. Otherwise it holds those of its blocks that make one arm of a UNION ALL.
+	arms []*syntax.Block
 	// first lists the columns, from 0, that are read in this order. Ties are broken by them before the rest.
 	first []int
 	// strictOnly is set if a statement is not to be blamed for the order that its indexes and groups give.
@@ -43,15 +43,15 @@ func (p *plan) orderOf(s *syntax.Select) order {
 		found = sortedOrder
 	case s.Recursive, len(s.Ops) > 0 && s.Ops[len(s.Ops)-1].Op == unionAll:
 		found = writtenOrder
-	case len(s.Cores) == 1:
+	case len(s.Blocks) == 1:
 		p.orders[s] = noOrder // SQLite refuses a cycle, but this must end on one too.
-		found = p.orderOfCore(s.Cores[0])
+		found = p.orderOfBlock(s.Blocks[0])
 	}
 	p.orders[s] = found
 	return found
 }
 
-func (p *plan) orderOfCore(c *syntax.Core) order {
+func (p *plan) orderOfBlock(c *syntax.Block) order {
 	switch {
 	case c.Values:
 		return writtenOrder
@@ -62,8 +62,8 @@ func (p *plan) orderOfCore(c *syntax.Core) order {
 	return found
 }
 
-// leader returns the source in whose order a core meets its rows, or nil if it has none.
-func (p *plan) leader(c *syntax.Core) (*syntax.Source, order) {
+// leader returns the source in whose order a block meets its rows, or nil if it has none.
+func (p *plan) leader(c *syntax.Block) (*syntax.Source, order) {
 	if slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return s.Join > syntax.LeftJoin }) {
 		return nil, noOrder
 	}
@@ -87,8 +87,8 @@ func walksJSON(s *syntax.Source) bool {
 }
 
 // dropsSort reports whether SQLite deletes a subquery's ORDER BY as useless. It does so in a join and
-// under another ORDER BY, unless the subquery has a LIMIT or the core has a call that may need the order.
-func (p *plan) dropsSort(c *syntax.Core, sub *syntax.Select) bool {
+// under another ORDER BY, unless the subquery has a LIMIT or the block has a call that may need the order.
+func (p *plan) dropsSort(c *syntax.Block, sub *syntax.Select) bool {
 	if len(sub.OrderBy) == 0 || sub.Limit != nil || sub.Recursive || len(p.windows[c]) > 0 {
 		return false
 	}
@@ -99,12 +99,12 @@ func (p *plan) dropsSort(c *syntax.Core, sub *syntax.Select) bool {
 // isOuterLoop reports whether a join can be relied on to go through a subquery's rows once.
 // In an inner loop, SQLite would look them up in an index of its own.
 func isOuterLoop(s *syntax.Source, its order) bool {
-	from := s.Core.From
+	from := s.Block.From
 	inner := func(other *syntax.Source) bool { return other.Join == syntax.InnerJoin }
 	if s == from[0] && (its == sortedOrder || !slices.ContainsFunc(from, inner)) {
 		return true
 	}
-	fixed := facts.Lenient.Fix(s.Core, nil, s)
+	fixed := facts.Lenient.Fix(s.Block, nil, s)
 	return !s.Optional && !slices.ContainsFunc(from, func(other *syntax.Source) bool {
 		return !fixed.Sources[other] && !givesOneRow(other.Select)
 	})
@@ -112,14 +112,14 @@ func isOuterLoop(s *syntax.Source, its order) bool {
 
 // givesOneRow reports whether a select, which may be nil, plainly has one row at most.
 func givesOneRow(s *syntax.Select) bool {
-	return s != nil && len(s.Cores) == 1 && hasOneRow(s.Cores[0])
+	return s != nil && len(s.Blocks) == 1 && hasOneRow(s.Blocks[0])
 }
 
-func hasOneRow(c *syntax.Core) bool {
+func hasOneRow(c *syntax.Block) bool {
 	return len(c.Rows) < 2 && (len(c.From) == 0 || len(c.GroupBy) == 0 && c.Grouped())
 }
 
-// sortsRows reports whether SQLite sorts a core's rows to compute a window call.
+// sortsRows reports whether SQLite sorts a block's rows to compute a window call.
 func sortsRows(e *syntax.Expr) bool {
 	partition, sorted := windowKeys(e.Window)
 	return len(partition)+len(sorted) > 0
@@ -136,7 +136,7 @@ func windowKeys(w *syntax.Window) (partition []*syntax.Expr, sorted []*syntax.Te
 
 // takesKeptOrder reports whether a concatenation or a window meets its rows in an order that SQLite keeps.
 func (p *plan) takesKeptOrder(call *syntax.Expr) bool {
-	c := call.Core
+	c := call.Block
 	if leader, _ := p.leader(c); leader == nil || call.Window != nil && c.Grouped() {
 		return false
 	}
@@ -158,7 +158,7 @@ func (p *plan) openOrder(s *syntax.Select, first []int) bool {
 	open := false
 	switch {
 	case s.Recursive: // Sorting an endless one would never end.
-		for _, c := range s.Cores {
+		for _, c := range s.Blocks {
 			itself := slices.DeleteFunc(slices.Clone(c.From), func(source *syntax.Source) bool { return source.Select != s })
 			open = p.openSources(c, facts.Lenient.Fix(c, nil, itself...), nil) || open
 		}
@@ -175,12 +175,12 @@ func (p *plan) openOrder(s *syntax.Select, first []int) bool {
 	return open
 }
 
-func (p *plan) openArm(arms []*syntax.Core, first []int) bool {
+func (p *plan) openArm(arms []*syntax.Block, first []int) bool {
 	switch c := arms[0]; {
 	case len(arms) > 1:
 	case c.Values, hasOneRow(c):
 		return false
-	case p.orderOfCore(c) != noOrder:
+	case p.orderOfBlock(c) != noOrder:
 		return p.openInput(c, nil, outputs(c, first))
 	case facts.Sound.Fix(c, nil).All(c.From):
 		return false
@@ -189,9 +189,9 @@ func (p *plan) openArm(arms []*syntax.Core, first []int) bool {
 	return true
 }
 
-// openInput is openOrder for the rows that a core with a leader meets. Only the order among rows that
+// openInput is openOrder for the rows that a block with a leader meets. Only the order among rows that
 // agree on the keys matters, and it shows in the expressions that are read.
-func (p *plan) openInput(c *syntax.Core, keys, read []*syntax.Expr) bool {
+func (p *plan) openInput(c *syntax.Block, keys, read []*syntax.Expr) bool {
 	leader, _ := p.leader(c)
 	for _, s := range c.From[slices.Index(c.From, leader)+1:] {
 		p.innerLoops[s] = s.Join == syntax.InnerJoin
@@ -200,8 +200,8 @@ func (p *plan) openInput(c *syntax.Core, keys, read []*syntax.Expr) bool {
 	return leader.Select != nil && p.openOrder(leader.Select, columnsRead(leader, read)) || open
 }
 
-// openSources opens the order of those sources of a core of which more than a fixed row is met.
-func (p *plan) openSources(c *syntax.Core, fixed facts.Fixed, read []*syntax.Expr) bool {
+// openSources opens the order of those sources of a block of which more than a fixed row is met.
+func (p *plan) openSources(c *syntax.Block, fixed facts.Fixed, read []*syntax.Expr) bool {
 	open := false
 	for _, s := range c.From {
 		switch {
@@ -216,8 +216,8 @@ func (p *plan) openSources(c *syntax.Core, fixed facts.Fixed, read []*syntax.Exp
 	return open
 }
 
-// outputs returns a core's result columns at the given places, or all of them if none is given.
-func outputs(c *syntax.Core, places []int) []*syntax.Expr {
+// outputs returns a block's result columns at the given places, or all of them if none is given.
+func outputs(c *syntax.Block, places []int) []*syntax.Expr {
 	var list []*syntax.Expr
 	for _, place := range places {
 		if place < len(c.Outputs) {
@@ -233,7 +233,7 @@ func outputs(c *syntax.Core, places []int) []*syntax.Expr {
 // columnsRead returns the places of those columns of a subquery that some expressions name.
 func columnsRead(s *syntax.Source, read []*syntax.Expr) []int {
 	unread := map[*syntax.Expr]int{}
-	for i, r := range s.Select.Cores[0].Outputs {
+	for i, r := range s.Select.Blocks[0].Outputs {
 		unread[r.Expr] = i
 	}
 	var places []int
@@ -251,10 +251,10 @@ func columnsRead(s *syntax.Source, read []*syntax.Expr) []int {
 
 // settled reports whether a select's own ORDER BY, or the lack of a second row, leaves no two rows tied.
 func settled(s *syntax.Select) bool {
-	if len(s.Cores) > 1 {
+	if len(s.Blocks) > 1 {
 		return false
 	}
-	c := s.Cores[0]
+	c := s.Blocks[0]
 	if hasOneRow(c) {
 		return true
 	}

@@ -95,7 +95,7 @@ func (f *keyFlow) isReadIn(q *syntax.Query, w *syntax.Write) bool {
 	holds := func(s *syntax.Source) bool {
 		return f.tables[s.Table] && (s != w.Target || w.Kind != syntax.InsertRows) || s.Table != nil && s.Table.View
 	}
-	return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool { return within(c.Span, w.Span) && slices.ContainsFunc(c.From, holds) }) ||
+	return slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool { return within(c.Span, w.Span) && slices.ContainsFunc(c.From, holds) }) ||
 		slices.ContainsFunc(q.Exprs, func(e *syntax.Expr) bool { return within(e.Span, w.Span) && e.Is(function.Session) })
 }
 
@@ -124,7 +124,7 @@ func (f *keyFlow) keyOf(e *syntax.Expr) *schema.Table {
 	case e == nil:
 	case e.Column != nil && e.Column == e.Column.Table.RowID:
 		return e.Column.Table
-	case e.Kind == syntax.Call && e.Name == "last_insert_rowid" && e.Core.Values:
+	case e.Kind == syntax.Call && e.Name == "last_insert_rowid" && e.Block.Values:
 		return f.last
 	}
 	return nil

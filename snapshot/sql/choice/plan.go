@@ -30,7 +30,7 @@ type plan struct {
 	// cuts are the selects of which it is open which rows are kept, but for an Outer one.
 	cuts     []*syntax.Select
 	sortings []sorting
-	bare     []bareCore
+	bare     []bareBlock
 	// calls are the concatenations and windows whose rows may come in any order, but for their own sort terms.
 	// Those in followers take them in a kept order that has ties.
 	calls, followers []*syntax.Expr
@@ -45,9 +45,9 @@ type plan struct {
 	// keysInOrder holds the tables in which it counts which new row gets which automatic key.
 	keysInOrder map[*schema.Table]bool
 
-	groupKeys map[*syntax.Core]syntax.ExprSet
-	// windows holds the window calls of each core, and unsorted those of its calls that take every row as it comes.
-	windows, unsorted map[*syntax.Core][]*syntax.Expr
+	groupKeys map[*syntax.Block]syntax.ExprSet
+	// windows holds the window calls of each block, and unsorted those of its calls that take every row as it comes.
+	windows, unsorted map[*syntax.Block][]*syntax.Expr
 	// orders and opened hold what orderOf and openOrder have found.
 	orders map[*syntax.Select]order
 	opened map[*syntax.Select]bool
@@ -63,18 +63,18 @@ func analyze(sql string, s *schema.Schema, options Options) plan {
 		shuffled:    map[*syntax.Source]bool{},
 		innerLoops:  map[*syntax.Source]bool{},
 		keysInOrder: map[*schema.Table]bool{},
-		groupKeys:   map[*syntax.Core]syntax.ExprSet{},
-		windows:     map[*syntax.Core][]*syntax.Expr{},
-		unsorted:    map[*syntax.Core][]*syntax.Expr{},
+		groupKeys:   map[*syntax.Block]syntax.ExprSet{},
+		windows:     map[*syntax.Block][]*syntax.Expr{},
+		unsorted:    map[*syntax.Block][]*syntax.Expr{},
 		orders:      map[*syntax.Select]order{},
 		opened:      map[*syntax.Select]bool{},
 	}
 	for _, e := range p.query.Exprs {
 		if e.Window != nil {
-			p.windows[e.Core] = append(p.windows[e.Core], e)
+			p.windows[e.Block] = append(p.windows[e.Block], e)
 		}
 	}
-	for _, c := range p.query.Cores {
+	for _, c := range p.query.Blocks {
 		p.findBare(c)
 	}
 	p.findInCalls()
@@ -96,16 +96,16 @@ func (p *plan) findInCalls() {
 		if !p.takesKeptOrder(e) {
 			p.calls = append(p.calls, e)
 			if takesEveryRow(e) {
-				p.unsorted[e.Core] = append(p.unsorted[e.Core], e)
+				p.unsorted[e.Block] = append(p.unsorted[e.Block], e)
 			}
 			continue
 		}
-		keys, read := e.Core.GroupBy, e.Args
+		keys, read := e.Block.GroupBy, e.Args
 		if e.Window != nil {
 			keys, _ = windowKeys(e.Window)
-			read = outputs(e.Core, nil)
+			read = outputs(e.Block, nil)
 		}
-		if p.openInput(e.Core, keys, read) {
+		if p.openInput(e.Block, keys, read) {
 			p.followers = append(p.followers, e)
 		}
 	}
@@ -141,7 +141,7 @@ func (p *plan) findInSelects(ordered bool) {
 
 // findMerges notes where 'a' and 'A' may become one row, spelled either way.
 func (p *plan) findMerges() {
-	for _, c := range p.query.Cores {
+	for _, c := range p.query.Blocks {
 		p.shuffle = p.shuffle || (c.Distinct || c.Grouped()) && returnsCollated(c)
 	}
 	for _, s := range p.query.Selects {
@@ -175,7 +175,7 @@ func (p *plan) Choices() string {
 		selects = append(selects, s.of)
 	}
 	for _, s := range selects {
-		end := s.Cores[len(s.Cores)-1].End
+		end := s.Blocks[len(s.Blocks)-1].End
 		outline += ";" + syntax.Normal(p.query.Text(syntax.Span{Pos: end, End: max(end, s.End)}))
 	}
 	return outline
@@ -204,14 +204,14 @@ func collates(e *syntax.Expr) bool { return e.Collated() }
 
 // sortsByUnselected finds SELECT DISTINCT a ... ORDER BY b, where any row's b may stand for its duplicates.
 func sortsByUnselected(s *syntax.Select) bool {
-	c := s.Cores[0]
-	if !c.Distinct || len(s.Cores) > 1 {
+	c := s.Blocks[0]
+	if !c.Distinct || len(s.Blocks) > 1 {
 		return false
 	}
 	selected := syntax.NewExprSet(outputs(c, nil)...)
 	return slices.ContainsFunc(s.OrderBy, func(t *syntax.Term) bool { return !selected.Has(t.Expr) })
 }
 
-func returnsCollated(c *syntax.Core) bool {
+func returnsCollated(c *syntax.Block) bool {
 	return slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return r.Expr.Has(collates) })
 }

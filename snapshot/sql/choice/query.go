@@ -190,7 +190,7 @@ func (q *Query) Tables(s *schema.Schema) []*schema.Table {
 		add(s.Table(read.Table))
 	}
 	if q.query != nil {
-		for _, c := range q.query.Cores {
+		for _, c := range q.query.Blocks {
 			for _, source := range c.From {
 				add(source.Table)
 			}
@@ -219,7 +219,7 @@ func (q *Query) number(e *syntax.Expr) (int, error) {
 		return int(v.Int()), nil
 	}
 	root := q.query.Root
-	stmt, err := q.Prepare(q.query.SQL[root.Pos:root.Cores[0].Pos] + " SELECT CAST(" + q.query.Text(e.Span) + " AS INTEGER)")
+	stmt, err := q.Prepare(q.query.SQL[root.Pos:root.Blocks[0].Pos] + " SELECT CAST(" + q.query.Text(e.Span) + " AS INTEGER)")
 	if err != nil {
 		return 0, errOpaque
 	}

@@ -28,12 +28,12 @@ func (r *randomKey) of(keys []value.Value) string {
 	return strconv.FormatUint(rand.NewPCG(hash.Sum64(), r.draw).Uint64(), 16)
 }
 
-// resultKeys returns the columns that a core's result is made of, or none if its rows are groups.
-func resultKeys(c *syntax.Core) []string {
+// resultKeys returns the columns that a block's result is made of, or none if its rows are groups.
+func resultKeys(c *syntax.Block) []string {
 	var keys []string
 	for _, r := range c.Outputs {
 		r.Expr.Walk(func(e *syntax.Expr) bool {
-			if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == c && e.Name != "" && !c.Grouped() {
+			if e.Kind == syntax.Column && e.Source != nil && e.Source.Block == c && e.Name != "" && !c.Grouped() {
 				keys = append(keys, reference(e))
 			}
 			return true

@@ -106,9 +106,9 @@ type rewriter struct {
 }
 
 // enclose puts text around a run of cores, outside whatever else is added to them.
-func (r *rewriter) enclose(cores []*syntax.Core, opening, closing string) {
-	r.openings = append(r.openings, syntax.Insert(cores[0].Pos, opening))
-	r.closings = append(r.closings, syntax.Insert(cores[len(cores)-1].End, closing))
+func (r *rewriter) enclose(blocks []*syntax.Block, opening, closing string) {
+	r.openings = append(r.openings, syntax.Insert(blocks[0].Pos, opening))
+	r.closings = append(r.closings, syntax.Insert(blocks[len(blocks)-1].End, closing))
 }
 
 // rewrite writes the query, whose result has the given number of columns, in another way.
@@ -150,7 +150,7 @@ func (p *plan) rewrite(how Resolution, width int) string {
 func (r *rewriter) moveInner() (left bool) {
 	for _, e := range r.calls {
 		// Ties of a call's own sort keep the order of a sorted subquery, in practice.
-		if _, input := r.leader(e.Core); r.how.Strict || input != sortedOrder {
+		if _, input := r.leader(e.Block); r.how.Strict || input != sortedOrder {
 			r.edits = append(r.edits, r.orderCall(e, r.how)...)
 		}
 	}
@@ -167,18 +167,18 @@ func (r *rewriter) moveInner() (left bool) {
 			left = true
 			continue
 		}
-		r.breakTies(s, r.how.Inner, len(s.of.Cores[0].Outputs))
+		r.breakTies(s, r.how.Inner, len(s.of.Blocks[0].Outputs))
 	}
 	return left
 }
 
 // breakTies adds sort terms to rows that have so many columns.
 func (r *rewriter) breakTies(s sorting, way Way, width int) {
-	cores := s.arms
-	if cores == nil {
-		cores = s.of.Cores
+	blocks := s.arms
+	if blocks == nil {
+		blocks = s.of.Blocks
 	}
-	last, compound := cores[len(cores)-1], len(cores) > 1
+	last, compound := blocks[len(blocks)-1], len(blocks) > 1
 	t := tie{site: last.End, keys: way.columnKeys(width, s.first)}
 	if way == Random && !compound {
 		t.keys = resultKeys(last)
@@ -197,10 +197,10 @@ func (r *rewriter) breakTies(s sorting, way Way, width int) {
 	const sorted = " ORDER BY %s LIMIT -1) WHERE 1 "
 	switch {
 	case s.arms != nil && compound:
-		r.enclose(cores, " SELECT * FROM (SELECT * FROM (", ")"+fmt.Sprintf(sorted, terms))
+		r.enclose(blocks, " SELECT * FROM (SELECT * FROM (", ")"+fmt.Sprintf(sorted, terms))
 		return
 	case s.arms != nil:
-		r.enclose(cores, " SELECT * FROM (", fmt.Sprintf(sorted, terms))
+		r.enclose(blocks, " SELECT * FROM (", fmt.Sprintf(sorted, terms))
 		return
 	case compound:
 		r.nest(s.of)
@@ -225,7 +225,7 @@ func reference(column *syntax.Expr) string {
 // columns lists every use of a source's column, written or implied.
 func (p *plan) columns() []*syntax.Expr {
 	all := slices.Clone(p.query.Exprs)
-	for _, c := range p.query.Cores {
+	for _, c := range p.query.Blocks {
 		for _, r := range c.Outputs {
 			all = append(all, r.Expr)
 		}

@@ -72,7 +72,7 @@ func (p *plan) holdJoinOrder() []syntax.Edit {
 // tablesRead lists the sources of a statement that are ordinary tables, but for a write's target.
 func (p *plan) tablesRead(statement *syntax.Select) []*syntax.Source {
 	var sources []*syntax.Source
-	for _, c := range p.query.Cores {
+	for _, c := range p.query.Blocks {
 		for i, s := range c.From {
 			if s.Table != nil && !s.Table.Virtual && (c.Write == nil || i > 0) && within(s.Span, statement.Span) {
 				sources = append(sources, s)

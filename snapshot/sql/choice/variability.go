@@ -35,8 +35,8 @@ type Variability struct {
 // may decide which rows there are.
 func (q *Query) Variabilities() []Variability {
 	root := q.query.Root
-	c := root.Cores[0]
-	if len(q.query.Writes) > 0 || len(root.Cores) > 1 || len(c.Outputs) != len(q.Stmt.Columns()) || c.Distinct {
+	c := root.Blocks[0]
+	if len(q.query.Writes) > 0 || len(root.Blocks) > 1 || len(c.Outputs) != len(q.Stmt.Columns()) || c.Distinct {
 		return nil
 	}
 	deciding := slices.Concat(c.Conditions(), []*syntax.Expr{c.Having}, c.GroupBy)
@@ -119,14 +119,14 @@ func (q *Query) SortsByChoice() bool {
 	return q.opened[root] || slices.ContainsFunc(root.OrderBy, func(term *syntax.Term) bool { return q.moves(term.Expr) })
 }
 
-// moves reports whether an expression of the outermost core may hold an inner choice.
+// moves reports whether an expression of the outermost block may hold an inner choice.
 func (p *plan) moves(e *syntax.Expr) bool {
 	found := false
 	e.Walk(func(x *syntax.Expr) bool {
 		if x != x.Unaliased() {
 			found = found || p.moves(x.Unaliased())
 		}
-		key := p.groupKeys[x.Core].Has(x)
+		key := p.groupKeys[x.Block].Has(x)
 		found = found || p.takesOpenOrder(x) || x.Has(p.nestsChoice) || followsGrouping(x) && mayBeBare(x, key)
 		return !found && !x.Aggregate && !key
 	})
@@ -138,7 +138,7 @@ func (p *plan) takesOpenOrder(e *syntax.Expr) bool {
 }
 
 func followsGrouping(e *syntax.Expr) bool {
-	return e.Core.Grouped() && e.Clause != syntax.InWhere && e.Clause != syntax.InFrom && e.Clause != syntax.InGroupBy
+	return e.Block.Grouped() && e.Clause != syntax.InWhere && e.Clause != syntax.InFrom && e.Clause != syntax.InGroupBy
 }
 
 // mayBeBare reports whether an expression may take its value from any one row of a group.
@@ -159,7 +159,7 @@ func (p *plan) holdsChoice(s *syntax.Select) bool {
 
 // armsChoose reports whether an inner choice may decide which rows the arms of a compound have.
 func (p *plan) armsChoose(s *syntax.Select) bool {
-	reaches := p.reach(syntax.Span{Pos: s.Cores[0].Pos, End: s.Cores[len(s.Cores)-1].End})
+	reaches := p.reach(syntax.Span{Pos: s.Blocks[0].Pos, End: s.Blocks[len(s.Blocks)-1].End})
 	return p.choosesAt(func(part syntax.Span) bool { return part != s.Span && reaches(part) })
 }
 
@@ -167,7 +167,7 @@ func (p *plan) armsChoose(s *syntax.Select) bool {
 func (p *plan) reach(span syntax.Span) func(syntax.Span) bool {
 	spans, seen := []syntax.Span{span}, map[*syntax.CTE]bool{}
 	for i := 0; i < len(spans); i++ {
-		for _, c := range p.query.Cores {
+		for _, c := range p.query.Blocks {
 			for _, s := range c.From {
 				if s.CTE != nil && !seen[s.CTE] && within(s.Span, spans[i]) {
 					seen[s.CTE] = true
@@ -184,6 +184,6 @@ func (p *plan) reach(span syntax.Span) func(syntax.Span) bool {
 func (p *plan) choosesAt(there func(syntax.Span) bool) bool {
 	call := func(e *syntax.Expr) bool { return there(e.Span) }
 	return slices.ContainsFunc(p.cuts, func(cut *syntax.Select) bool { return there(cut.Span) }) ||
-		slices.ContainsFunc(p.bare, func(b bareCore) bool { return there(b.core.Span) }) ||
+		slices.ContainsFunc(p.bare, func(b bareBlock) bool { return there(b.block.Span) }) ||
 		slices.ContainsFunc(p.calls, call) || slices.ContainsFunc(p.followers, call)
 }

@@ -41,18 +41,18 @@ func IsCondition(e *syntax.Expr) bool {
 	case e.Parent != nil:
 		return IsLogic(e.Parent) || IsBranch(e) || e.Parent.Filter == e
 	}
-	return e == e.Core.Where || e == e.Core.Having
+	return e == e.Block.Where || e == e.Block.Having
 }
 
-// Readers returns, for each select, the cores that read it or hold it in an expression.
-func Readers(q *syntax.Query) map[*syntax.Select][]*syntax.Core {
-	readers := map[*syntax.Select][]*syntax.Core{}
+// Readers returns, for each select, the blocks that read it or hold it in an expression.
+func Readers(q *syntax.Query) map[*syntax.Select][]*syntax.Block {
+	readers := map[*syntax.Select][]*syntax.Block{}
 	for _, s := range q.Selects {
 		if s.Owner != nil {
-			readers[s] = append(readers[s], s.Owner.Core)
+			readers[s] = append(readers[s], s.Owner.Block)
 		}
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, source := range c.From {
 			if source.Select != nil {
 				readers[source.Select] = append(readers[source.Select], c)

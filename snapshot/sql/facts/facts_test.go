@@ -42,7 +42,7 @@ func parse(t *testing.T, sql string) *syntax.Query {
 
 func firstColumn(t *testing.T, sql string) *syntax.Expr {
 	t.Helper()
-	return parse(t, sql).Root.Cores[0].Outputs[0].Expr
+	return parse(t, sql).Root.Blocks[0].Outputs[0].Expr
 }
 
 func TestNullableFollowsJoinsFiltersAndSubqueries(t *testing.T) {
@@ -107,7 +107,7 @@ func TestOptionalSourcesAreThoseThatAnOuterJoinPads(t *testing.T) {
 		"a JOIN (b LEFT JOIN orders) ON tip": {"orders"},
 	} {
 		var got []string
-		for _, s := range parse(t, "SELECT 1 FROM "+from).Root.Cores[0].From {
+		for _, s := range parse(t, "SELECT 1 FROM "+from).Root.Blocks[0].From {
 			if facts.IsOptional(s) {
 				got = append(got, s.Name)
 			}

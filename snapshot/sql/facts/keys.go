@@ -18,26 +18,26 @@ const (
 	Lenient
 )
 
-// Fixed is what has one value among those rows of a core that agree on some expressions.
+// Fixed is what has one value among those rows of a block that agree on some expressions.
 type Fixed struct {
 	// Sources are those of which one row is fixed.
 	Sources map[*syntax.Source]bool
 
 	mode    Inference
-	core    *syntax.Core
+	block   *syntax.Block
 	known   syntax.ExprSet
 	columns map[*syntax.Source][]*syntax.Expr
 	budget  *Budget
 }
 
 // Fix follows keys and equalities outwards from the given expressions and the rows of the given sources.
-func (mode Inference) Fix(c *syntax.Core, known []*syntax.Expr, sources ...*syntax.Source) Fixed {
+func (mode Inference) Fix(c *syntax.Block, known []*syntax.Expr, sources ...*syntax.Source) Fixed {
 	return mode.fix(c, known, sources, NewBudget())
 }
 
-func (mode Inference) fix(c *syntax.Core, known []*syntax.Expr, sources []*syntax.Source, budget *Budget) Fixed {
+func (mode Inference) fix(c *syntax.Block, known []*syntax.Expr, sources []*syntax.Source, budget *Budget) Fixed {
 	f := Fixed{
-		Sources: map[*syntax.Source]bool{}, mode: mode, core: c, budget: budget,
+		Sources: map[*syntax.Source]bool{}, mode: mode, block: c, budget: budget,
 		known: syntax.NewExprSet(), columns: map[*syntax.Source][]*syntax.Expr{},
 	}
 	for _, e := range known {
@@ -100,7 +100,7 @@ func (f Fixed) Has(e *syntax.Expr) bool {
 	case f.known.Has(e):
 		return true
 	case e.Kind == syntax.Column:
-		return e.Source != nil && (f.Sources[e.Source] || e.Source.Core != f.core)
+		return e.Source != nil && (f.Sources[e.Source] || e.Source.Block != f.block)
 	case e.Select != nil && e.Select.Correlated, e.Aggregate, e.Window != nil, e.Kind == syntax.Star:
 		return false
 	}
@@ -116,9 +116,9 @@ func (f Fixed) All(sources []*syntax.Source) bool {
 	return !slices.ContainsFunc(sources, func(s *syntax.Source) bool { return !f.Sources[s] })
 }
 
-// Identifies reports whether one row of the core's result is fixed.
+// Identifies reports whether one row of the block's result is fixed.
 func (f Fixed) Identifies() bool {
-	c := f.core
+	c := f.block
 	return c.Distinct && !slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return !f.Has(r.Expr) }) ||
 		c.Grouped() && f.hasAll(c.GroupBy) || f.All(c.From)
 }
@@ -141,12 +141,12 @@ func (f Fixed) keyed(s *syntax.Source) bool {
 		return s.Table.IsKey(columns...)
 	}
 	inner := s.Select
-	if f.mode == Sound || inner == nil || len(inner.Cores) != 1 || len(inner.Cores[0].From) == 0 ||
-		inner.Recursive || inner == f.core.Select || inner.Cores[0].Pos > s.End {
+	if f.mode == Sound || inner == nil || len(inner.Blocks) != 1 || len(inner.Blocks[0].From) == 0 ||
+		inner.Recursive || inner == f.block.Select || inner.Blocks[0].Pos > s.End {
 		return false
 	}
 	if inner.Limit != nil && inner.Limit.Count.Value.Float() == 1 {
 		return true
 	}
-	return !f.budget.Spent() && f.mode.fix(inner.Cores[0], targets, nil, f.budget).Identifies()
+	return !f.budget.Spent() && f.mode.fix(inner.Blocks[0], targets, nil, f.budget).Identifies()
 }

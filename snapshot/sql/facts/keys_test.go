@@ -21,7 +21,7 @@ func TestKeysAreFollowed(t *testing.T) {
 		"SELECT p.id FROM a p JOIN b ON b.id = p.id":           {false, false},
 		"SELECT z FROM (SELECT z, count(*) FROM b GROUP BY z)": {false, true},
 	} {
-		c := parse(t, sql).Root.Cores[0]
+		c := parse(t, sql).Root.Blocks[0]
 		known := []*syntax.Expr{c.Outputs[0].Expr}
 		if got := [2]bool{facts.Sound.Fix(c, known).Identifies(), facts.Lenient.Fix(c, known).Identifies()}; got != want {
 			t.Errorf("%s: sound and lenient say %v, want %v", sql, got, want)

@@ -19,7 +19,7 @@ const (
 	Always
 )
 
-// Nullable reports whether e may be NULL in a row that the other conditions of its core let through.
+// Nullable reports whether e may be NULL in a row that the other conditions of its block let through.
 // It counts the NULLs of columns, outer joins, empty aggregates and sqlc.narg, and not those that a bad
 // operand makes, as in 1 / 0 and date('x').
 func Nullable(e *syntax.Expr) bool { return NullFrequency(e, nil) != Never }
@@ -77,7 +77,7 @@ func (r nullReader) of(e *syntax.Expr) Frequency {
 
 func (r nullReader) call(e *syntax.Expr) Frequency {
 	f := e.Function()
-	mayHaveNoRows := e.Aggregate && len(e.Core.GroupBy) == 0 || e.Filter != nil
+	mayHaveNoRows := e.Aggregate && len(e.Block.GroupBy) == 0 || e.Filter != nil
 	lacksElse := f.Is(function.Branches) && len(e.Args)%2 == 0
 	switch {
 	case f.Nulls == function.Never:
@@ -103,7 +103,7 @@ func (r nullReader) stored(e *syntax.Expr) bool {
 	case e.Column != nil:
 		return !e.Column.NotNull
 	case e.Target != nil:
-		severalValues := len(e.Target.Core.Select.Cores) > 1 || len(e.Target.Core.Rows) > 1
+		severalValues := len(e.Target.Block.Select.Blocks) > 1 || len(e.Target.Block.Rows) > 1
 		return severalValues || r.of(e.Target) != Never
 	}
 	return schema.Fold(e.Name) != "id" && !schema.IsRowIDName(e.Name)
@@ -111,8 +111,8 @@ func (r nullReader) stored(e *syntax.Expr) bool {
 
 // isRequired reports whether a condition other than the one that holds column e rejects its NULLs.
 func isRequired(e *syntax.Expr) bool {
-	conditions := e.Core.Where.Conjuncts()
-	for _, s := range e.Core.From {
+	conditions := e.Block.Where.Conjuncts()
+	for _, s := range e.Block.From {
 		if s.Join == syntax.InnerJoin && !s.Optional {
 			conditions = slices.Concat(conditions, s.On.Conjuncts(), s.Implied)
 		}

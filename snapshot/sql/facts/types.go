@@ -118,7 +118,7 @@ func (r *inflowReader) readDefault() {
 	if err != nil {
 		return
 	}
-	e := q.Root.Cores[0].Outputs[0].Expr
+	e := q.Root.Blocks[0].Outputs[0].Expr
 	if e.Kind == syntax.Column {
 		r.Examples = append(r.Examples, value.Text(e.Name)) // As a default, a bare word is text.
 		return
@@ -203,14 +203,14 @@ func assignedTo(c *schema.Column, w *syntax.Write) (list []*syntax.Expr) {
 	return list
 }
 
-// resultsAt lists the expressions of one result column, in every core and every row of VALUES.
+// resultsAt lists the expressions of one result column, in every block and every row of VALUES.
 func resultsAt(s *syntax.Select, place int) (list []*syntax.Expr) {
-	for _, core := range s.Cores {
-		if place >= len(core.Outputs) {
+	for _, block := range s.Blocks {
+		if place >= len(block.Outputs) {
 			continue
 		}
-		list = append(list, core.Outputs[place].Expr)
-		for _, row := range core.Rows {
+		list = append(list, block.Outputs[place].Expr)
+		for _, row := range block.Rows {
 			list = append(list, row[place])
 		}
 	}

@@ -56,7 +56,7 @@ type Expr struct {
 	Not    bool
 	Args   []*Expr
 	Parent *Expr
-	Core   *Core
+	Block  *Block
 	Clause Clause
 
 	Value           value.Value
@@ -65,7 +65,7 @@ type Expr struct {
 	Source *Source
 	Column *schema.Column
 	// Target is the result expression that this stands for: through an alias, a position in
-	// GROUP BY or ORDER BY, or a column of a subquery (its first core, if it has several).
+	// GROUP BY or ORDER BY, or a column of a subquery (its first block, if it has several).
 	Target *Expr
 	Select *Select
 

@@ -53,7 +53,7 @@ func TableNames(sql string) []string {
 		return names
 	}
 	var names []string
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, s := range c.From {
 			if s.TableName != "" && s.CTE == nil {
 				names = append(names, schema.Fold(s.TableName))

@@ -48,7 +48,7 @@ func (in *inliner) viewEdits(q *Query, ctes []string, depth int) []Edit {
 		}
 	}
 	var edits []Edit
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for i, s := range c.From {
 			view := in.schema.Table(s.TableName)
 			if view == nil || !view.View || s.Select != nil || s.CTE != nil || c.Write != nil && i == 0 { // A view is written through its triggers.
@@ -74,8 +74,8 @@ func parseView(t *schema.Table) parsedView {
 	if view == nil {
 		return parsedView{}
 	}
-	cores := view.Select.Cores
-	q, err := Parse(t.SQL[view.Select.Pos():cores[len(cores)-1].End()], nil)
+	blocks := view.Select.Cores
+	q, err := Parse(t.SQL[view.Select.Pos():blocks[len(blocks)-1].End()], nil)
 	if err != nil {
 		return parsedView{}
 	}

@@ -49,7 +49,7 @@ type builder struct {
 	marks   map[int]mark
 	ctes    []*CTE
 	open    []*Select
-	core    *Core
+	block   *Block
 	clause  Clause
 	windows map[string]*ast.WindowDef
 	// upserting is the INSERT whose upsert clause is being read.
@@ -82,7 +82,7 @@ func (b *builder) statements() ([]ast.Stmt, error) {
 func spanOf(n ast.Node) Span { return Span{n.Pos(), n.End()} }
 
 func (b *builder) selectStatement(n *ast.SelectStmt, role Role, cte *CTE) *Select {
-	s := &Select{Span: Span{n.Pos(), n.Cores[len(n.Cores)-1].End()}, Role: role, Outer: b.core}
+	s := &Select{Span: Span{n.Pos(), n.Cores[len(n.Cores)-1].End()}, Role: role, Outer: b.block}
 	if cte != nil {
 		cte.Select = s
 	}
@@ -93,7 +93,7 @@ func (b *builder) selectStatement(n *ast.SelectStmt, role Role, cte *CTE) *Selec
 	if n.With != nil {
 		b.with(s, n.With)
 	}
-	for i, core := range n.Cores {
+	for i, block := range n.Cores {
 		if i > 0 {
 			op := SetOp{spanOf(&n.Ops[i-1]), strings.ToUpper(n.Ops[i-1].Op)}
 			if n.Ops[i-1].All {
@@ -101,16 +101,16 @@ func (b *builder) selectStatement(n *ast.SelectStmt, role Role, cte *CTE) *Selec
 			}
 			s.Ops = append(s.Ops, op)
 		}
-		c := &Core{Span: spanOf(core), Select: s}
-		s.Cores = append(s.Cores, c)
-		b.q.Cores = append(b.q.Cores, c)
-		b.core, b.clause = c, InResult
-		switch core := core.(type) {
+		c := &Block{Span: spanOf(block), Select: s}
+		s.Blocks = append(s.Blocks, c)
+		b.q.Blocks = append(b.q.Blocks, c)
+		b.block, b.clause = c, InResult
+		switch block := block.(type) {
 		case *ast.SelectQuery:
-			b.selectCore(c, core)
-			b.orderAndLimit(s, core)
+			b.selectBlock(c, block)
+			b.orderAndLimit(s, block)
 		case *ast.ValuesClause:
-			b.values(c, core)
+			b.values(c, block)
 		}
 	}
 	return s
@@ -130,7 +130,7 @@ func (b *builder) with(s *Select, n *ast.With) {
 	}
 }
 
-func (b *builder) values(c *Core, n *ast.ValuesClause) {
+func (b *builder) values(c *Block, n *ast.ValuesClause) {
 	c.Values, c.FromEnd, c.HavingEnd = true, c.End, c.End
 	for _, row := range n.Rows {
 		c.Rows = append(c.Rows, b.exprs(row...))
@@ -141,7 +141,7 @@ func (b *builder) values(c *Core, n *ast.ValuesClause) {
 	c.Outputs = c.Results
 }
 
-func (b *builder) selectCore(c *Core, n *ast.SelectQuery) {
+func (b *builder) selectBlock(c *Block, n *ast.SelectQuery) {
 	c.Distinct = n.Distinct == ast.DistinctDistinct
 	b.windows = map[string]*ast.WindowDef{}
 	for _, w := range n.Windows {

@@ -32,7 +32,7 @@ func (b *builder) expr(n ast.Expr) *Expr {
 		e.Outer = spanOf(paren)
 		return e
 	}
-	e := &Expr{Span: spanOf(n), Outer: spanOf(n), Core: b.core, Clause: b.clause}
+	e := &Expr{Span: spanOf(n), Outer: spanOf(n), Block: b.block, Clause: b.clause}
 	b.q.Exprs = append(b.q.Exprs, e)
 	b.fill(e, n)
 	for _, arg := range e.Args {
@@ -156,7 +156,7 @@ func (b *builder) call(e *Expr, n *ast.FuncCall) {
 	}
 	e.Aggregate = e.Is(function.Aggregate)
 	if e.Aggregate {
-		b.core.Aggregates = append(b.core.Aggregates, e)
+		b.block.Aggregates = append(b.block.Aggregates, e)
 	}
 }
 

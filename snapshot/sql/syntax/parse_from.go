@@ -15,7 +15,7 @@ type onClause struct {
 	expr   ast.Expr
 }
 
-func (b *builder) from(c *Core, refs []*ast.TableRef, nested bool) []onClause {
+func (b *builder) from(c *Block, refs []*ast.TableRef, nested bool) []onClause {
 	var clauses []onClause
 	start := len(c.From)
 	for _, n := range refs {
@@ -73,12 +73,12 @@ func joinOf(t ast.JoinType) Join {
 	return InnerJoin
 }
 
-func (b *builder) source(c *Core, n *ast.TableRef) *Source {
-	s := &Source{Core: c, Whole: spanOf(n)}
+func (b *builder) source(c *Block, n *ast.TableRef) *Source {
+	s := &Source{Block: c, Whole: spanOf(n)}
 	if n.Select != nil {
-		b.core = c.Select.Outer // A subquery in FROM cannot see its neighbours.
+		b.block = c.Select.Outer // A subquery in FROM cannot see its neighbours.
 		s.Select = b.selectStatement(n.Select, RoleFrom, nil)
-		b.core = c
+		b.block = c
 		s.Span = Span{b.tokens[b.tokenAt(s.Select.Pos)-1].Pos, b.tokens[b.tokenAt(s.Select.End)].End}
 	} else {
 		s.TableName, s.NameSpan = n.Name.Name.Name, spanOf(n.Name)
@@ -143,7 +143,7 @@ func (b *builder) imply(left []*Source, right *Source, names []string) {
 }
 
 func (b *builder) implyEqual(s *Source, x, y *Expr) {
-	e := &Expr{Kind: Binary, Op: "=", Args: []*Expr{x, y}, Core: b.core, Clause: InFrom}
+	e := &Expr{Kind: Binary, Op: "=", Args: []*Expr{x, y}, Block: b.block, Clause: InFrom}
 	x.Parent = e
 	y.Parent = e
 	s.Implied = append(s.Implied, e)

@@ -44,7 +44,7 @@ func TestSpans(t *testing.T) {
 	q := parse(t, `SELECT sum(x) OVER w, rank() OVER (ORDER BY z DESC ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) r
 		FROM a AS p LEFT JOIN (SELECT * FROM b) q ON (p.id = q.id), json_each('[]') WHERE (z IS NOT NULL)
 		WINDOW w AS (PARTITION BY y) UNION ALL SELECT 1, 2 ORDER BY 1 DESC LIMIT 3, 4; -- end`)
-	c := q.Root.Cores[0]
+	c := q.Root.Blocks[0]
 	for want, span := range map[string]syntax.Span{
 		"a AS p":              c.From[0].Span,
 		"(SELECT * FROM b) q": c.From[1].Span,
@@ -55,7 +55,7 @@ func TestSpans(t *testing.T) {
 		"PARTITION BY y":  c.Results[0].Expr.Window.Inside,
 		"ROWS BETWEEN 1 PRECEDING AND CURRENT ROW": c.Results[1].Expr.Window.FrameSpan,
 		"UNION ALL":   q.Root.Ops[0].Span,
-		"SELECT 1, 2": q.Root.Cores[1].Span,
+		"SELECT 1, 2": q.Root.Blocks[1].Span,
 		"1 DESC":      q.Root.OrderBy[0].Span,
 		"LIMIT 3, 4":  q.Root.Limit.Span,
 		"4":           q.Root.Limit.Count.Span,
@@ -82,7 +82,7 @@ func TestNamesResolve(t *testing.T) {
 		`SELECT m FROM (SELECT x AS m FROM a UNION SELECT 1) AS s`: "a.x",
 	} {
 		var got []string
-		for _, r := range parse(t, sql).Inlined().Root.Cores[0].Outputs {
+		for _, r := range parse(t, sql).Inlined().Root.Blocks[0].Outputs {
 			if e := r.Expr.Origin(); e.Column != nil {
 				got = append(got, e.Column.String())
 			} else {

@@ -48,7 +48,7 @@ func (b *builder) write(kind WriteKind, n ast.Node, with *ast.With, fill func(*W
 	w := &Write{Span: Span{n.Pos(), b.tokens[last].End}, Kind: kind, values: map[string]*Expr{}}
 	w.Select = b.standIn(w, w.Span, RoleRoot)
 	b.q.Writes = append(b.q.Writes, w)
-	c := w.Core()
+	c := w.Block()
 	if with != nil {
 		b.with(w.Select, with)
 		c.Pos = b.tokens[b.tokenAt(with.End())].Pos
@@ -58,7 +58,7 @@ func (b *builder) write(kind WriteKind, n ast.Node, with *ast.With, fill func(*W
 	if b.tokens[verb+1].Kind == token.OR {
 		w.Verb.End = b.tokens[verb+2].End
 	}
-	b.core = c
+	b.block = c
 	fill(w)
 	return w.Select
 }
@@ -66,22 +66,22 @@ func (b *builder) write(kind WriteKind, n ast.Node, with *ast.With, fill func(*W
 // standIn opens a select that is not written as one.
 func (b *builder) standIn(w *Write, span Span, role Role) *Select {
 	s := &Select{Span: span, Role: role}
-	s.Cores = []*Core{{Span: span, Select: s, Write: w}}
+	s.Blocks = []*Block{{Span: span, Select: s, Write: w}}
 	b.q.Selects = append(b.q.Selects, s)
-	b.q.Cores = append(b.q.Cores, s.Cores[0])
+	b.q.Blocks = append(b.q.Blocks, s.Blocks[0])
 	b.open = append(b.open, s)
 	return s
 }
 
-// target makes the written table the first source of the current core. No CTE can hide it.
+// target makes the written table the first source of the current block. No CTE can hide it.
 func (b *builder) target(name *ast.QualifiedName, alias *ast.Ident) *Source {
-	s := &Source{Core: b.core, Span: spanOf(name), NameSpan: spanOf(name), Name: name.Name.Name, TableName: name.Name.Name}
+	s := &Source{Block: b.block, Span: spanOf(name), NameSpan: spanOf(name), Name: name.Name.Name, TableName: name.Name.Name}
 	if alias != nil {
 		s.Name, s.Aliased, s.End = alias.Name, true, alias.End()
 	}
 	s.Indexed = b.indexed(s.End)
 	s.Table, s.Whole = b.q.Schema.Table(s.TableName), Span{s.Pos, s.Indexed.End}
-	b.core.From = slices.Insert(b.core.From, 0, s)
+	b.block.From = slices.Insert(b.block.From, 0, s)
 	return s
 }
 
@@ -92,7 +92,7 @@ func (b *builder) delete(w *Write, n *ast.DeleteStmt) {
 }
 
 func (b *builder) update(w *Write, n *ast.UpdateStmt) {
-	c, end := b.core, n.Set[len(n.Set)-1].End()
+	c, end := b.block, n.Set[len(n.Set)-1].End()
 	w.Conflict, b.clause = conflicts[n.OrConflict], InFrom
 	conditions := b.from(c, n.From, false)
 	if len(n.From) > 0 {
@@ -117,7 +117,7 @@ var conflicts = map[ast.ConflictAction]string{
 }
 
 func (b *builder) where(fromEnd int, n ast.Expr) {
-	c := b.core
+	c := b.block
 	c.FromEnd, c.HavingEnd = fromEnd, fromEnd
 	b.clause = InWhere
 	if n != nil {
@@ -127,7 +127,7 @@ func (b *builder) where(fromEnd int, n ast.Expr) {
 
 func (b *builder) assignments(target *Source, pairs []*ast.SetPair) []*Assignment {
 	var set []*Assignment
-	c := b.core
+	c := b.block
 	b.clause = InResult
 	for _, pair := range pairs {
 		values := []*Expr{b.expr(pair.Value)}
@@ -161,7 +161,7 @@ func (b *builder) returning(w *Write, columns []*ast.ResultColumn) {
 	}
 	w.ReturningSpan.Pos = b.tokens[b.tokenAt(columns[0].Pos())-1].Pos
 	// RETURNING sees the target alone, and under the table's own name.
-	c, from, name := b.core, b.core.From, w.Target.Name
+	c, from, name := b.block, b.block.From, w.Target.Name
 	c.From, w.Target.Name, b.clause = from[:1], w.Target.TableName, InResult
 	results, outputs := b.results(columns)
 	c.From, w.Target.Name = from, name
@@ -171,16 +171,16 @@ func (b *builder) returning(w *Write, columns []*ast.ResultColumn) {
 }
 
 func (b *builder) insert(w *Write, n *ast.InsertStmt) {
-	c := b.core
+	c := b.block
 	w.Conflict = conflicts[n.OrConflict]
 	if n.Replace {
 		w.Conflict = "REPLACE"
 	}
 	w.Target = b.target(n.Table, n.Alias)
 	if n.Select != nil {
-		b.core = nil // The inserted rows cannot see the target.
+		b.block = nil // The inserted rows cannot see the target.
 		w.Input = b.selectStatement(n.Select, RoleInserted, nil)
-		b.core, w.Inserted = c, inserted(w, n.Columns)
+		b.block, w.Inserted = c, inserted(w, n.Columns)
 	}
 	for _, upsert := range n.Upserts {
 		w.Upserts = append(w.Upserts, b.upsert(w, upsert))
@@ -201,7 +201,7 @@ func inserted(w *Write, listed []*ast.Ident) []*Assignment {
 			}
 		}
 	}
-	if outputs := w.Input.Cores[0].Outputs; len(outputs) == len(list) {
+	if outputs := w.Input.Blocks[0].Outputs; len(outputs) == len(list) {
 		for i, r := range outputs {
 			list[i].Expr, w.values[schema.Fold(list[i].Name)] = r.Expr, r.Expr
 		}
@@ -214,9 +214,9 @@ func (b *builder) upsert(w *Write, n *ast.Upsert) *Upsert {
 	defer func() { *b = saved }()
 	u := &Upsert{Span: spanOf(n)}
 	u.Select = b.standIn(w, u.Span, RoleUpsert)
-	c, target := u.Select.Cores[0], *w.Target
-	target.Core, c.From = c, []*Source{&target}
-	b.core, b.clause, b.upserting = c, InFrom, w
+	c, target := u.Select.Blocks[0], *w.Target
+	target.Block, c.From = c, []*Source{&target}
+	b.block, b.clause, b.upserting = c, InFrom, w
 
 	// The conflict target names an index and is not evaluated, so it is not among the query's expressions.
 	listed := len(b.q.Exprs)
@@ -227,7 +227,7 @@ func (b *builder) upsert(w *Write, n *ast.Upsert) *Upsert {
 	b.q.Exprs = b.q.Exprs[:listed]
 	for _, name := range conflictColumns(w, u) {
 		if x := b.columnOf(&target, name); x != nil && w.ValueOf(name) != nil {
-			excluded := &Expr{Kind: Column, Name: name, Qualifier: "excluded", Target: w.ValueOf(name), Core: c, Clause: InFrom}
+			excluded := &Expr{Kind: Column, Name: name, Qualifier: "excluded", Target: w.ValueOf(name), Block: c, Clause: InFrom}
 			b.implyEqual(&target, x, excluded)
 		}
 	}

@@ -21,8 +21,8 @@ func (s *Source) ColumnNames() []string {
 		}
 	case s.CTE != nil && len(s.CTE.Columns) > 0:
 		names = s.CTE.Columns
-	case s.Select != nil && len(s.Select.Cores) > 0:
-		for _, r := range s.Select.Cores[0].Outputs {
+	case s.Select != nil && len(s.Select.Blocks) > 0:
+		for _, r := range s.Select.Blocks[0].Outputs {
 			names = append(names, r.Name())
 		}
 	}
@@ -53,14 +53,14 @@ func (s *Source) bind(e *Expr) bool {
 
 func (s *Source) bindOutput(e *Expr, i int) {
 	e.Source = s
-	if s.Select != nil && len(s.Select.Cores) > 0 && i < len(s.Select.Cores[0].Outputs) {
-		e.Target = s.Select.Cores[0].Outputs[i].Expr
+	if s.Select != nil && len(s.Select.Blocks) > 0 && i < len(s.Select.Blocks[0].Outputs) {
+		e.Target = s.Select.Blocks[0].Outputs[i].Expr
 	}
 }
 
 // columnOf returns a reference to a column that is written nowhere, or nil.
 func (b *builder) columnOf(s *Source, name string) *Expr {
-	e := &Expr{Kind: Column, Name: name, Qualifier: s.Name, Core: b.core, Clause: b.clause}
+	e := &Expr{Kind: Column, Name: name, Qualifier: s.Name, Block: b.block, Clause: b.clause}
 	if !s.bind(e) {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (b *builder) expand(r *Result) []*Result {
 		return []*Result{r}
 	}
 	var columns []*Result
-	for _, s := range b.core.From {
+	for _, s := range b.block.From {
 		if r.Expr.Qualifier != "" && schema.Fold(r.Expr.Qualifier) != schema.Fold(s.Name) {
 			continue
 		}
@@ -89,7 +89,7 @@ func (b *builder) expand(r *Result) []*Result {
 			if merged[schema.Fold(name)] {
 				continue
 			}
-			e := &Expr{Kind: Column, Name: name, Qualifier: s.Name, Core: b.core}
+			e := &Expr{Kind: Column, Name: name, Qualifier: s.Name, Block: b.block}
 			if s.Table == nil {
 				s.bindOutput(e, i)
 			} else {
@@ -101,10 +101,10 @@ func (b *builder) expand(r *Result) []*Result {
 	return columns
 }
 
-// resolve looks for a name where SQLite does: in the sources and then the aliases of each core, inside out.
+// resolve looks for a name where SQLite does: in the sources and then the aliases of each block, inside out.
 func (b *builder) resolve(e *Expr, quote ast.QuoteStyle) {
 	var doubtful []*Source
-	for c := b.core; c != nil; c = c.Select.Outer {
+	for c := b.block; c != nil; c = c.Select.Outer {
 		for _, s := range c.From {
 			if e.Qualifier != "" && schema.Fold(e.Qualifier) != schema.Fold(s.Name) {
 				continue
@@ -113,7 +113,7 @@ func (b *builder) resolve(e *Expr, quote ast.QuoteStyle) {
 				b.attach(e, s)
 				return
 			}
-			if len(s.places) == 0 && (s.Table == nil || len(s.Table.Columns) == 0) && c == b.core {
+			if len(s.places) == 0 && (s.Table == nil || len(s.Table.Columns) == 0) && c == b.block {
 				doubtful = append(doubtful, s)
 			}
 		}
@@ -132,8 +132,8 @@ func (b *builder) resolve(e *Expr, quote ast.QuoteStyle) {
 		e.Kind, e.Value = Literal, value.Integer(0)
 	case len(doubtful) == 1:
 		b.attach(e, doubtful[0])
-	case schema.IsRowIDName(name) && len(b.core.From) == 1:
-		b.attach(e, b.core.From[0])
+	case schema.IsRowIDName(name) && len(b.block.From) == 1:
+		b.attach(e, b.block.From[0])
 	case len(doubtful) == 0 && quote == ast.QuoteDouble:
 		e.Kind, e.Value, e.Name = Literal, value.Text(e.Name), ""
 	}
@@ -146,14 +146,14 @@ func (b *builder) attach(e *Expr, s *Source) {
 		e.Column = s.Table.RowID
 	}
 	for _, inner := range slices.Backward(b.open) {
-		if inner == s.Core.Select {
+		if inner == s.Block.Select {
 			break
 		}
 		inner.Correlated = true
 	}
 }
 
-func aliased(c *Core, e *Expr) *Result {
+func aliased(c *Block, e *Expr) *Result {
 	if e.Qualifier != "" || len(c.Outputs) == 0 {
 		return nil
 	}
@@ -170,8 +170,8 @@ func aliased(c *Core, e *Expr) *Result {
 
 // positional ties a number in GROUP BY or ORDER BY to its result column.
 func (b *builder) positional(e *Expr) *Expr {
-	if n := e.Value.Int(); e.Kind == Literal && e.Value.Kind() == value.KindInteger && n >= 1 && n <= int64(len(b.core.Outputs)) {
-		e.Target = b.core.Outputs[n-1].Expr
+	if n := e.Value.Int(); e.Kind == Literal && e.Value.Kind() == value.KindInteger && n >= 1 && n <= int64(len(b.block.Outputs)) {
+		e.Target = b.block.Outputs[n-1].Expr
 	}
 	return e
 }
@@ -181,7 +181,7 @@ func (b *builder) sortKey(e *Expr) {
 	for e.Kind == Collate {
 		e = e.Args[0]
 	}
-	if r := aliased(b.core, b.positional(e)); e.Kind == Column && r != nil {
+	if r := aliased(b.block, b.positional(e)); e.Kind == Column && r != nil {
 		e.Source, e.Column, e.Target = nil, nil, r.Expr
 	}
 }

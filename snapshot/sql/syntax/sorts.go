@@ -26,22 +26,22 @@ func Sorts(sql string, s *schema.Schema) bool {
 
 func (s *Select) sorts() bool {
 	switch {
-	case s.Cores[0].Write != nil:
+	case s.Blocks[0].Write != nil:
 		return false
 	case len(s.OrderBy) > 0:
 		return true
-	case len(s.Cores) == 1:
-		return s.Cores[0].keepsSort()
+	case len(s.Blocks) == 1:
+		return s.Blocks[0].keepsSort()
 	}
 	isList := !s.Recursive && !slices.ContainsFunc(s.Ops, func(op SetOp) bool { return op.Op != "UNION ALL" })
 	// An arm that sorts only to pick one row says nothing of the order.
-	return isList && slices.ContainsFunc(s.Cores, func(c *Core) bool { return c.keepsSort() && !c.From[0].Select.picksOne() })
+	return isList && slices.ContainsFunc(s.Blocks, func(c *Block) bool { return c.keepsSort() && !c.From[0].Select.picksOne() })
 }
 
 func (s *Select) picksOne() bool { return s.Limit != nil && s.Limit.Count.Value.Int() == 1 }
 
-// keepsSort reports whether a core gives the rows of one sorted source in their order.
-func (c *Core) keepsSort() bool {
+// keepsSort reports whether a block gives the rows of one sorted source in their order.
+func (c *Block) keepsSort() bool {
 	if len(c.From) != 1 || c.Grouped() {
 		return false
 	}

@@ -36,9 +36,9 @@ type Query struct {
 	Statements []*Select
 	// Writes is empty unless the query changes rows.
 	Writes []*Write
-	// Selects, Cores and Exprs list every node of their kind once.
+	// Selects, Blocks and Exprs list every node of their kind once.
 	Selects []*Select
-	Cores   []*Core
+	Blocks  []*Block
 	Exprs   []*Expr
 
 	// written is the text as its author gave it, and edits are the rounds of changes that lead from there to SQL.
@@ -104,20 +104,20 @@ const (
 	RoleUpsert
 )
 
-// Select is a whole SELECT: one core, or several joined by set operators.
+// Select is a whole SELECT: one block, or several joined by set operators.
 // Its span leaves out enclosing parentheses and a final semicolon.
 type Select struct {
 	Span
 	Role Role
-	// Outer is the nearest core whose columns the select can see, and Owner the expression that holds it.
-	Outer   *Core
+	// Outer is the nearest block whose columns the select can see, and Owner the expression that holds it.
+	Outer   *Block
 	Owner   *Expr
 	With    []*CTE
-	Cores   []*Core
+	Blocks  []*Block
 	Ops     []SetOp
 	OrderBy []*Term
 	Limit   *Limit
-	// Correlated is set if it uses a column of an outer core.
+	// Correlated is set if it uses a column of an outer block.
 	Correlated bool
 	// Recursive is set for the body of a CTE that reads itself.
 	Recursive bool
@@ -152,11 +152,11 @@ type Limit struct {
 	Count, Offset *Expr
 }
 
-// Core is one SELECT ... FROM ... HAVING, or a VALUES list. Its span leaves out ORDER BY and LIMIT.
-type Core struct {
+// Block is a query block: one SELECT ... FROM ... HAVING, or a VALUES list. Its span leaves out ORDER BY and LIMIT.
+type Block struct {
 	Span
 	Select *Select
-	// Write is set if the core is no SELECT, but stands for a write or for one of its upsert clauses.
+	// Write is set if the block is no SELECT, but stands for a write or for one of its upsert clauses.
 	// Its text cannot be run alone, and takes no DISTINCT, GROUP BY, ORDER BY or LIMIT.
 	Write    *Write
 	Distinct bool
@@ -173,17 +173,17 @@ type Core struct {
 	Having  *Expr
 	// FromEnd is where a WHERE clause could be added, and HavingEnd where the HAVING clause ends or could be added.
 	FromEnd, HavingEnd int
-	// Aggregates are the aggregate calls of this core, window calls aside.
+	// Aggregates are the aggregate calls of this block, window calls aside.
 	Aggregates []*Expr
 
 	aliases map[string]*Result
 }
 
-// Grouped reports whether the core aggregates its rows.
-func (c *Core) Grouped() bool { return len(c.GroupBy) > 0 || len(c.Aggregates) > 0 }
+// Grouped reports whether the block aggregates its rows.
+func (c *Block) Grouped() bool { return len(c.GroupBy) > 0 || len(c.Aggregates) > 0 }
 
 // Conditions returns the AND-ed parts of every ON and of WHERE, and the equalities that USING implies.
-func (c *Core) Conditions() []*Expr {
+func (c *Block) Conditions() []*Expr {
 	var parts []*Expr
 	for _, s := range c.From {
 		parts = append(append(parts, s.On.Conjuncts()...), s.Implied...)
@@ -221,7 +221,7 @@ const (
 // Source is one item of a FROM clause. Its span is the table or subquery with its alias.
 type Source struct {
 	Span
-	Core *Core
+	Block *Block
 	// Name is the alias, or else the table's name; Aliased tells which.
 	Name    string
 	Aliased bool

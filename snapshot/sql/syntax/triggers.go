@@ -61,7 +61,7 @@ func allOf(sql string, conditions ...ast.Expr) string {
 
 // raises returns the conditions under which a SELECT in a trigger calls RAISE.
 func raises(sql string, query *ast.SelectStmt) []string {
-	core, ok := query.Cores[0].(*ast.SelectQuery)
+	block, ok := query.Cores[0].(*ast.SelectQuery)
 	if !ok {
 		return nil
 	}
@@ -70,13 +70,13 @@ func raises(sql string, query *ast.SelectStmt) []string {
 		if _, raises := then.(*ast.RaiseExpr); !raises {
 			return
 		}
-		condition := allOf(sql, core.Where, when)
-		if n := len(core.From); n > 0 {
-			condition = "EXISTS (SELECT 1 FROM " + sql[core.From[0].Pos():core.From[n-1].End()] + " WHERE " + condition + ")"
+		condition := allOf(sql, block.Where, when)
+		if n := len(block.From); n > 0 {
+			condition = "EXISTS (SELECT 1 FROM " + sql[block.From[0].Pos():block.From[n-1].End()] + " WHERE " + condition + ")"
 		}
 		conditions = append(conditions, condition)
 	}
-	for _, column := range core.Columns {
+	for _, column := range block.Columns {
 		switch e := column.Expr.(type) {
 		case *ast.CaseExpr:
 			for i := 0; i < len(e.Whens) && e.Operand == nil; i++ {

@@ -17,7 +17,7 @@ type Write struct {
 	Span
 	Kind WriteKind
 	// Select stands for the SELECT that finds the write's rows, and holds the leading WITH. Its one
-	// core has the target and then the FROM clause as sources, the WHERE clause, and the assigned
+	// block has the target and then the FROM clause as sources, the WHERE clause, and the assigned
 	// values and then RETURNING as results. That of an INSERT has only the target and RETURNING.
 	Select *Select
 	Target *Source
@@ -29,7 +29,7 @@ type Write struct {
 	Set []*Assignment
 
 	// Inserted has an entry for each column that an INSERT fills, listed or not, with the value
-	// that the first core or row of Input gives it.
+	// that the first block or row of Input gives it.
 	Inserted []*Assignment
 	// Input is the SELECT or VALUES list of an INSERT. It is nil for DEFAULT VALUES.
 	Input   *Select
@@ -64,7 +64,7 @@ type Upsert struct {
 	Action Span
 	// Set is empty for DO NOTHING.
 	Set []*Assignment
-	// Select stands for the SELECT that finds the conflicting row. Its core has a source of its own
+	// Select stands for the SELECT that finds the conflicting row. Its block has a source of its own
 	// for the target, which implies key = excluded.key; the WHERE of DO UPDATE; and the assigned
 	// values as results. A column of excluded has no Source, and the inserted value as its Target.
 	Select *Select
@@ -75,8 +75,8 @@ func (e *Expr) IsExcluded() bool {
 	return e.Kind == Column && e.Source == nil && schema.Fold(e.Qualifier) == "excluded"
 }
 
-// Core returns the core that finds the write's rows.
-func (w *Write) Core() *Core { return w.Select.Cores[0] }
+// Block returns the block that finds the write's rows.
+func (w *Write) Block() *Block { return w.Select.Blocks[0] }
 
 // ValueOf returns the value that an INSERT gives a column in its first row, or nil.
 func (w *Write) ValueOf(column string) *Expr { return w.values[schema.Fold(column)] }

@@ -18,7 +18,7 @@ func wantSpans(t *testing.T, q *syntax.Query, spans map[string]syntax.Span) {
 
 func TestUpdateIsGuidedByASelect(t *testing.T) {
 	q := parse(t, `WITH a AS (SELECT 1) UPDATE OR IGNORE a AS p NOT INDEXED SET (x, id) = (z, 2) FROM b WHERE p.id = b.id RETURNING a.y, *;`)
-	w, c := q.Writes[0], q.Root.Cores[0]
+	w, c := q.Writes[0], q.Root.Blocks[0]
 	wantSpans(t, q, map[string]syntax.Span{
 		"UPDATE OR IGNORE": w.Verb, "a AS p": w.Target.Span, "NOT INDEXED": w.Target.Indexed, "FROM b": c.From[1].Whole,
 		"(x, id) = (z, 2)": w.Set[1].Span, "2": w.Set[1].Expr.Span, "RETURNING a.y, *": w.ReturningSpan,
@@ -31,7 +31,7 @@ func TestUpdateIsGuidedByASelect(t *testing.T) {
 	if want := []string{"b.z", "a.y", "a.id", "a.x", "a.y"}; !slices.Equal(outputs, want) {
 		t.Errorf("outputs are %v, want %v", outputs, want)
 	}
-	wantEqual(t, "the core's write", c.Write, w)
+	wantEqual(t, "the block's write", c.Write, w)
 	wantEqual(t, "the kind", w.Kind, syntax.UpdateRows)
 	wantEqual(t, "the conflict action", w.Conflict, "IGNORE")
 	wantEqual(t, "the target's CTE", w.Target.CTE, nil)
@@ -41,15 +41,15 @@ func TestUpdateIsGuidedByASelect(t *testing.T) {
 func TestUpsertFindsTheConflictingRow(t *testing.T) {
 	q := parse(t, `INSERT INTO a VALUES (?, 7), (3, 4) ON CONFLICT (id) DO UPDATE SET x = excluded.x + x WHERE x > 1 ON CONFLICT DO NOTHING`)
 	w := q.Writes[0]
-	u, c := w.Upserts[0], w.Upserts[0].Select.Cores[0]
+	u, c := w.Upserts[0], w.Upserts[0].Select.Blocks[0]
 	wantSpans(t, q, map[string]syntax.Span{
-		"VALUES (?1, 7), (3, 4)": w.Input.Span, "4": w.Input.Cores[0].Rows[1][1].Span, "7": u.Set[0].Expr.Args[0].Target.Span,
+		"VALUES (?1, 7), (3, 4)": w.Input.Span, "4": w.Input.Blocks[0].Rows[1][1].Span, "7": u.Set[0].Expr.Args[0].Target.Span,
 		"DO UPDATE SET x = excluded.x + x WHERE x > 1": u.Action, "DO NOTHING": w.Upserts[1].Action,
 		"?1": c.Conditions()[0].Args[1].Target.Span, "x > 1": c.Conditions()[1].Span, "": w.ReturningSpan,
 	})
 	wantEqual(t, "inserted columns", len(w.Inserted), 2)
 	wantEqual(t, "the source of x", u.Set[0].Expr.Args[1].Source, c.From[0])
-	wantEqual(t, "conditions of DO NOTHING", len(w.Upserts[1].Select.Cores[0].Conditions()), 1)
+	wantEqual(t, "conditions of DO NOTHING", len(w.Upserts[1].Select.Blocks[0].Conditions()), 1)
 }
 
 func TestScripts(t *testing.T) {
@@ -59,7 +59,7 @@ func TestScripts(t *testing.T) {
 	}
 	wantEqual(t, "the root", q.Root, q.Writes[0].Select)
 	wantEqual(t, "the conflict action", q.Writes[1].Conflict, "REPLACE")
-	wantSpans(t, q, map[string]syntax.Span{"DELETE FROM v": {Pos: q.Root.Pos, End: q.Root.Cores[0].FromEnd}, "REPLACE": q.Writes[1].Verb})
+	wantSpans(t, q, map[string]syntax.Span{"DELETE FROM v": {Pos: q.Root.Pos, End: q.Root.Blocks[0].FromEnd}, "REPLACE": q.Writes[1].Verb})
 	if got := q.Writes[1].ValueOf("Z").Origin().Column.String(); got != "a.x" {
 		t.Errorf("z comes from %s; want a.x", got)
 	}
@@ -86,7 +86,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, w := range q.Inlined().Writes {
-			c := w.Core()
+			c := w.Block()
 			if places := []int{w.Pos, w.Verb.Pos, w.Verb.End, w.Target.Pos, c.FromEnd, c.HavingEnd, w.ReturningSpan.Pos, w.End}; !slices.IsSorted(places) {
 				t.Errorf("%q has its parts at %v; want them in rising order", sql, places)
 			}

@@ -88,7 +88,7 @@ func number(v value.Value) interval {
 func comparesAsText(e *syntax.Expr) bool {
 	e = e.Origin()
 	return e.Column != nil && e.Column.Affinity == schema.Text || e.Kind == syntax.Cast && schema.AffinityOf(e.Name) == schema.Text ||
-		e.Kind == syntax.Collate || e.Kind == syntax.Subquery && comparesAsText(e.Select.Cores[0].Outputs[0].Expr)
+		e.Kind == syntax.Collate || e.Kind == syntax.Subquery && comparesAsText(e.Select.Blocks[0].Outputs[0].Expr)
 }
 
 func (b bounds) byForm(e *syntax.Expr) interval {
@@ -101,8 +101,8 @@ func (b bounds) byForm(e *syntax.Expr) interval {
 		return b.ofParameter(e.Name)
 	case e.Target != nil:
 		return b.ofResult(e.Target)
-	case e.Kind == syntax.Subquery && len(e.Select.Cores[0].Outputs) == 1:
-		return b.ofResult(e.Select.Cores[0].Outputs[0].Expr)
+	case e.Kind == syntax.Subquery && len(e.Select.Blocks[0].Outputs) == 1:
+		return b.ofResult(e.Select.Blocks[0].Outputs[0].Expr)
 	case e.Kind == syntax.Call:
 		return b.ofCall(e)
 	case e.Kind == syntax.Case:
@@ -142,12 +142,12 @@ func isReal(e *syntax.Expr) bool {
 
 // ofResult bounds a result column of a subquery, in each of its arms.
 func (b bounds) ofResult(e *syntax.Expr) interval {
-	place := slices.IndexFunc(e.Core.Outputs, func(r *syntax.Result) bool { return r.Expr == e })
-	if place < 0 || e.Core.Select.Recursive {
+	place := slices.IndexFunc(e.Block.Outputs, func(r *syntax.Result) bool { return r.Expr == e })
+	if place < 0 || e.Block.Select.Recursive {
 		return anything
 	}
 	found := nothing
-	for _, c := range e.Core.Select.Cores {
+	for _, c := range e.Block.Select.Blocks {
 		if len(c.Rows) > 1 || place >= len(c.Outputs) {
 			return anything
 		}
@@ -167,11 +167,11 @@ func (b bounds) hullOf(list []*syntax.Expr) interval {
 
 func (b bounds) ofCall(e *syntax.Expr) interval {
 	if e.SpansRows() {
-		b.premises = filtersOf(e.Core) // What is known of one row says nothing of the others.
+		b.premises = filtersOf(e.Block) // What is known of one row says nothing of the others.
 	}
 	name := e.Function().Name
 	switch {
-	case e.Is(function.Ranks) && isOneRow(e.Core, e.Window):
+	case e.Is(function.Ranks) && isOneRow(e.Block, e.Window):
 		return point(1)
 	case e.Is(function.Ranks), name == "ntile":
 		return atLeast(1)
@@ -201,13 +201,13 @@ func (b bounds) ofCall(e *syntax.Expr) interval {
 // countOf bounds a call of count. A group has a row, and only one value of what it is grouped by.
 func countOf(e *syntax.Expr) interval {
 	counts := atLeast(0)
-	if e.Window != nil || len(e.Core.GroupBy) == 0 {
+	if e.Window != nil || len(e.Block.GroupBy) == 0 {
 		return counts
 	}
 	if e.Filter == nil && (len(e.Args) == 0 || facts.IsNotNullColumn(e.Args[0])) {
 		counts.low = 1
 	}
-	if e.Distinct && slices.ContainsFunc(e.Core.GroupBy, e.Args[0].Same) || groupsOneRow(e.Core) {
+	if e.Distinct && slices.ContainsFunc(e.Block.GroupBy, e.Args[0].Same) || groupsOneRow(e.Block) {
 		counts.high = 1
 	}
 	return counts
@@ -256,8 +256,8 @@ func (b bounds) given(more ...premise) bounds {
 	return b
 }
 
-// filtersOf returns what holds of every row that gets through a core's WHERE clause.
-func filtersOf(c *syntax.Core) []premise {
+// filtersOf returns what holds of every row that gets through a block's WHERE clause.
+func filtersOf(c *syntax.Block) []premise {
 	if c.Where == nil || c.Write != nil { // RETURNING sees the rows as they were changed.
 		return nil
 	}
@@ -281,7 +281,7 @@ func premisesAt(e *syntax.Expr) []premise {
 		}
 	}
 	if e.Clause != syntax.InWhere && e.Clause != syntax.InFrom {
-		known = append(known, filtersOf(e.Core)...)
+		known = append(known, filtersOf(e.Block)...)
 	}
 	return known
 }

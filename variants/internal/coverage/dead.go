@@ -44,7 +44,7 @@ func (a *Analysis) IsDead(g *Goal) bool {
 	case Boundary, Arm:
 		return !b.allows(g.Sides[0], "=", g.Sides[1])
 	case TwoInGroup:
-		return groupsOneRow(g.Core)
+		return groupsOneRow(g.Block)
 	case NoPartner:
 		return joinsItsOwnSummary(g.Source)
 	}
@@ -122,7 +122,7 @@ func (a *Analysis) ofParameter(name string) interval {
 	isIt := func(e *syntax.Expr) bool {
 		return e.Name == name && (e.Kind == syntax.Column || e.Kind == syntax.Parameter)
 	}
-	checked := premise{q.Root.Cores[0].Where, true}.limits(isIt)
+	checked := premise{q.Root.Blocks[0].Where, true}.limits(isIt)
 	if checked.high == inf && rule.Type != "integer" && rule.Type != "real" {
 		return found // Text passes a lower bound.
 	}
@@ -143,7 +143,7 @@ func (a *Analysis) ofColumn(c *schema.Column) interval {
 	found := anything
 	for _, check := range checks {
 		if q, err := syntax.Parse("SELECT 1 FROM "+schema.Quote(c.Table.Name)+" WHERE ("+check+"\n)", a.Schema); err == nil {
-			found = found.intersect(premise{q.Root.Cores[0].Where, true}.limits(func(e *syntax.Expr) bool { return e.Column == c }))
+			found = found.intersect(premise{q.Root.Blocks[0].Where, true}.limits(func(e *syntax.Expr) bool { return e.Column == c }))
 		}
 	}
 	switch {
@@ -160,21 +160,21 @@ func (a *Analysis) ofColumn(c *schema.Column) interval {
 	return found
 }
 
-// fixesRow reports whether rows of a core that agree on some expressions are the same row.
-func fixesRow(c *syntax.Core, keys []*syntax.Expr) bool {
+// fixesRow reports whether rows of a block that agree on some expressions are the same row.
+func fixesRow(c *syntax.Block, keys []*syntax.Expr) bool {
 	// Several rows can have NULL in a unique column. A subquery that groups has merged those already.
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key *syntax.Expr) bool {
 		key = key.Unaliased()
-		return key.Collated() || facts.Nullable(key) && (key.Target == nil || len(key.Target.Core.GroupBy) == 0)
+		return key.Collated() || facts.Nullable(key) && (key.Target == nil || len(key.Target.Block.GroupBy) == 0)
 	})
 	return facts.Lenient.Fix(c, keys).All(c.From)
 }
 
-// groupsOneRow reports whether each group of a core has just one row.
-func groupsOneRow(c *syntax.Core) bool { return fixesRow(c, c.GroupBy) }
+// groupsOneRow reports whether each group of a block has just one row.
+func groupsOneRow(c *syntax.Block) bool { return fixesRow(c, c.GroupBy) }
 
 // isOneRow reports whether each partition of a window has just one row.
-func isOneRow(c *syntax.Core, w *syntax.Window) bool {
+func isOneRow(c *syntax.Block, w *syntax.Window) bool {
 	if len(c.GroupBy) > 0 {
 		return !slices.ContainsFunc(c.GroupBy, func(key *syntax.Expr) bool { return !slices.ContainsFunc(w.Partition, key.Same) })
 	}
@@ -201,7 +201,7 @@ func joinsItsOwnSummary(right *syntax.Source) bool {
 		}
 		left = other.Source
 		value := other.Origin()
-		if value.Is(function.Extreme) && value.Window == nil && value.Filter == nil && len(value.Core.GroupBy) > 0 {
+		if value.Is(function.Extreme) && value.Window == nil && value.Filter == nil && len(value.Block.GroupBy) > 0 {
 			value = value.Args[0]
 			extremes++
 		}
@@ -218,8 +218,8 @@ func everyValueOf(e *syntax.Expr) *schema.Column {
 	if e.Column != nil || e.Target == nil {
 		return e.Column
 	}
-	c := e.Target.Core
-	filters := c.Where != nil || c.Having != nil || c.Select.Limit != nil || len(c.Select.Cores) > 1
+	c := e.Target.Block
+	filters := c.Where != nil || c.Having != nil || c.Select.Limit != nil || len(c.Select.Blocks) > 1
 	if filters || len(c.From) != 1 || !isKeyOrUngrouped(e.Target) {
 		return nil
 	}
@@ -227,13 +227,13 @@ func everyValueOf(e *syntax.Expr) *schema.Column {
 }
 
 func isKeyOrUngrouped(e *syntax.Expr) bool {
-	return e.Clause != syntax.InResult || !e.Core.Grouped() || slices.ContainsFunc(e.Core.GroupBy, e.Same)
+	return e.Clause != syntax.InResult || !e.Block.Grouped() || slices.ContainsFunc(e.Block.GroupBy, e.Same)
 }
 
 func readsOneTable(s *syntax.Source) bool {
 	if s.Select == nil {
 		return s.Table != nil
 	}
-	c := s.Select.Cores[0]
-	return len(s.Select.Cores) == 1 && len(c.From) == 1 && c.From[0].Table != nil
+	c := s.Select.Blocks[0]
+	return len(s.Select.Blocks) == 1 && len(c.From) == 1 && c.From[0].Table != nil
 }

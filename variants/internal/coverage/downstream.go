@@ -8,30 +8,30 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-// downstream sums up what becomes of the rows of a core: in the core itself, and in all that read it.
+// downstream sums up what becomes of the rows of a block: in the block itself, and in all that read it.
 type downstream struct {
 	query   *syntax.Query
-	readers map[*syntax.Select][]*syntax.Core
-	// combining holds the aggregate and window calls of each core.
-	combining map[*syntax.Core][]syntax.Span
-	known     map[*syntax.Core]uint64
+	readers map[*syntax.Select][]*syntax.Block
+	// combining holds the aggregate and window calls of each block.
+	combining map[*syntax.Block][]syntax.Span
+	known     map[*syntax.Block]uint64
 }
 
 func newDownstream(q *syntax.Query) *downstream {
-	d := &downstream{query: q, readers: facts.Readers(q), combining: map[*syntax.Core][]syntax.Span{}, known: map[*syntax.Core]uint64{}}
+	d := &downstream{query: q, readers: facts.Readers(q), combining: map[*syntax.Block][]syntax.Span{}, known: map[*syntax.Block]uint64{}}
 	for _, e := range q.Exprs {
 		if e.SpansRows() {
-			d.combining[e.Core] = append(d.combining[e.Core], e.Span)
+			d.combining[e.Block] = append(d.combining[e.Block], e.Span)
 		}
 		if e.Window != nil {
-			d.combining[e.Core] = append(d.combining[e.Core], e.Window.Inside) // A named window is written elsewhere.
+			d.combining[e.Block] = append(d.combining[e.Block], e.Window.Inside) // A named window is written elsewhere.
 		}
 	}
 	return d
 }
 
-// of returns a digest of every step that combines a core's rows with each other. It is 0 if there is none.
-func (d *downstream) of(c *syntax.Core) uint64 {
+// of returns a digest of every step that combines a block's rows with each other. It is 0 if there is none.
+func (d *downstream) of(c *syntax.Block) uint64 {
 	if digest, known := d.known[c]; known {
 		return digest
 	}
@@ -44,7 +44,7 @@ func (d *downstream) of(c *syntax.Core) uint64 {
 	return digest
 }
 
-func (d *downstream) own(c *syntax.Core) uint64 {
+func (d *downstream) own(c *syntax.Block) uint64 {
 	steps := d.combining[c]
 	for _, key := range c.GroupBy {
 		steps = append(steps, key.Unaliased().Span)

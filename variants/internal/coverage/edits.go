@@ -10,7 +10,7 @@ import (
 )
 
 // maxEdits is how many places may differ before a statement counts as written anew.
-// Its cores then differ too, and their own goals ask for as much.
+// Its blocks then differ too, and their own goals ask for as much.
 const maxEdits = 6
 
 // maxItems is how many differing items of one IN list get a goal.
@@ -31,7 +31,7 @@ func Edits(q, other *syntax.Query, sorts, ordered bool) []*Goal {
 	live := liveSelects(q)
 	var places []*syntax.Expr
 	for _, e := range q.Exprs {
-		if e.Parent == nil && d.surplus[d.id(e)] > 0 && live[e.Core.Select] && isEvaluated(e) && !arrangesRows(q, e) {
+		if e.Parent == nil && d.surplus[d.id(e)] > 0 && live[e.Block.Select] && isEvaluated(e) && !arrangesRows(q, e) {
 			places = append(places, d.placesIn(e)...)
 		}
 		if len(places) > maxEdits {
@@ -41,7 +41,7 @@ func Edits(q, other *syntax.Query, sorts, ordered bool) []*Goal {
 	var goals []*Goal
 	for i, e := range places {
 		if slices.Index(places, e) == i {
-			goals = append(goals, &Goal{Need: Shows, Span: e.Span, Core: e.Core, Expr: e, Mutant: q.Apply(mutate(q, e))})
+			goals = append(goals, &Goal{Need: Shows, Span: e.Span, Block: e.Block, Expr: e, Mutant: q.Apply(mutate(q, e))})
 		}
 	}
 	for _, s := range q.Selects {
@@ -155,7 +155,7 @@ func mutate(q *syntax.Query, e *syntax.Expr) syntax.Edit {
 		return dropItem(e)
 	}
 	isNamedByItself := func(r *syntax.Result) bool { return r.Expr == e && r.Alias == "" && e.Kind == syntax.Column }
-	if e.Core.Write == nil && slices.ContainsFunc(e.Core.Results, isNamedByItself) {
+	if e.Block.Write == nil && slices.ContainsFunc(e.Block.Results, isNamedByItself) {
 		return e.Outer.Replace(text + "AS " + schema.Quote(e.Name) + " ")
 	}
 	return e.Replace(text)
@@ -182,7 +182,7 @@ func conflictGoals(q *syntax.Query, w *syntax.Write, other *syntax.Query) (goals
 		return nil
 	}
 	add := func(place syntax.Span, plain string) {
-		goals = append(goals, &Goal{Need: Shows, Span: place, Core: w.Select.Cores[0], Mutant: q.Apply(place.Replace(plain))})
+		goals = append(goals, &Goal{Need: Shows, Span: place, Block: w.Select.Blocks[0], Mutant: q.Apply(place.Replace(plain))})
 	}
 	verb := " UPDATE"
 	if w.Kind == syntax.InsertRows {
@@ -222,16 +222,16 @@ func (d differ) sortGoal(q *syntax.Query, s *syntax.Select) []*Goal {
 	for _, term := range s.OrderBy[:first] {
 		before = append(before, term.Expr)
 	}
-	c, term := s.Cores[0], s.OrderBy[first]
+	c, term := s.Blocks[0], s.OrderBy[first]
 	settled := facts.Lenient.Fix(c, before)
-	if len(s.Cores) == 1 && (settled.Identifies() || settled.Has(term.Expr)) {
+	if len(s.Blocks) == 1 && (settled.Identifies() || settled.Has(term.Expr)) {
 		return nil
 	}
 	reversed := q.Text(term.Expr.Outer) + " DESC "
 	if term.Desc {
 		reversed = q.Text(term.Expr.Outer) + " "
 	}
-	return []*Goal{{Need: Shows, Span: term.Span, Core: c, Mutant: q.Apply(term.Replace(reversed))}}
+	return []*Goal{{Need: Shows, Span: term.Span, Block: c, Mutant: q.Apply(term.Replace(reversed))}}
 }
 
 // Aim returns the goal to build rows for, in order to reach this one. It may be nil.
@@ -239,8 +239,8 @@ func (g *Goal) Aim() *Goal {
 	switch {
 	case g.Need != Shows:
 		return g
-	case filtersRows(g.Core):
-		return &Goal{Need: Row, Span: g.Core.Span, Core: g.Core}
+	case filtersRows(g.Block):
+		return &Goal{Need: Row, Span: g.Block.Span, Block: g.Block}
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type Need int
 const (
 	// TableRow is a row in Table.
 	TableRow Need = iota
-	// Row is a row that gets through the FROM and WHERE clauses of Core.
+	// Row is a row that gets through the FROM and WHERE clauses of Block.
 	Row
 	// True and False are outcomes of the condition Expr.
 	True
@@ -30,11 +30,11 @@ const (
 	// Partner and NoPartner are rows of an outer join with and without a row of Source.
 	Partner
 	NoPartner
-	// TwoInGroup is a group of Core with more than one row.
+	// TwoInGroup is a group of Block with more than one row.
 	TwoInGroup
-	// LimitCuts is more rows of Core than its LIMIT keeps.
+	// LimitCuts is more rows of Block than its LIMIT keeps.
 	LimitCuts
-	// Shows is a state on which an edit in Core shows in the outcome: Mutant does something else there.
+	// Shows is a state on which an edit in Block shows in the outcome: Mutant does something else there.
 	// The edit is of Expr or, without one, of a sort key or of what a write does about a conflict.
 	Shows
 	// ManyRows is more rows than any trial has. It is never measured.
@@ -46,8 +46,8 @@ type Goal struct {
 	Need Need
 	// Span is the piece of the statement that the goal is about.
 	syntax.Span
-	// Core is nil for TableRow.
-	Core   *syntax.Core
+	// Block is nil for TableRow.
+	Block  *syntax.Block
 	Table  *schema.Table
 	Expr   *syntax.Expr
 	Sides  [2]*syntax.Expr

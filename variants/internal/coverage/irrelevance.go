@@ -23,14 +23,14 @@ func (g *Goal) IrrelevanceProofs(q *syntax.Query) [][2]string {
 	}
 	pairs := [][2]string{{q.SQL, q.Apply(edit)}}
 	// A filter on one table can be looked at alone, whatever the rest of the statement does.
-	c := g.Core
+	c := g.Block
 	if g.Expr != nil && g.Expr.Clause == syntax.InWhere && c.Where != nil && len(c.From) == 1 && c.From[0].Table != nil && onlyReads(c) {
 		rows := "SELECT * FROM " + schema.Quote(c.From[0].Table.Name) + " AS " + schema.Quote(c.From[0].Name) + " WHERE "
 		pairs = append(pairs, [2]string{rows + q.Text(c.Where.Outer), rows + q.Edited(c.Where.Outer, edit)})
 	}
-	// So can the rows of one core, with its own results, grouping and windows left out.
+	// So can the rows of one block, with its own results, grouping and windows left out.
 	if rows, ok := rowsOf(q, c); ok && edit.Pos >= rows.Pos && edit.End <= rows.End {
-		lead := q.Text(syntax.Span{Pos: q.Root.Pos, End: q.Root.Cores[0].Pos}) + " SELECT * FROM "
+		lead := q.Text(syntax.Span{Pos: q.Root.Pos, End: q.Root.Blocks[0].Pos}) + " SELECT * FROM "
 		pairs = append(pairs, [2]string{lead + q.Text(rows), lead + q.Edited(rows, edit)})
 	}
 	return pairs
@@ -65,15 +65,15 @@ func (g *Goal) mutation(q *syntax.Query) (syntax.Edit, bool) {
 		return e.Args[slices.Index(e.Args, g.Sides[1])+1].Outer.Replace("(x'00')"), true
 	case g.Need == NoPartner && g.Source.Join == syntax.LeftJoin && !strings.Contains(schema.Fold(q.Text(g.Source.JoinSpan)), "natural"):
 		return g.Source.JoinSpan.Replace(" JOIN "), true
-	case g.Need == LimitCuts && g.Core.Select.Limit.Offset == nil:
-		return g.Core.Select.Limit.Replace(" "), true
+	case g.Need == LimitCuts && g.Block.Select.Limit.Offset == nil:
+		return g.Block.Select.Limit.Replace(" "), true
 	}
 	return syntax.Edit{}, false
 }
 
-// rowsOf returns the FROM and WHERE clauses of a core that depend on no outer query, without the first keyword.
+// rowsOf returns the FROM and WHERE clauses of a block that depend on no outer query, without the first keyword.
 // An alias or a nested CTE that they name is then unknown, so the prover refuses them.
-func rowsOf(q *syntax.Query, c *syntax.Core) (syntax.Span, bool) {
+func rowsOf(q *syntax.Query, c *syntax.Block) (syntax.Span, bool) {
 	hidesCTE := slices.ContainsFunc(q.Selects, func(s *syntax.Select) bool { return s != q.Root && len(s.With) > 0 })
 	if len(q.Writes) > 0 || len(c.From) == 0 || c.From[0].Nested || c.Select.Correlated || hidesCTE {
 		return syntax.Span{}, false
@@ -85,7 +85,7 @@ func rowsOf(q *syntax.Query, c *syntax.Core) (syntax.Span, bool) {
 	return rows, true
 }
 
-// onlyReads reports whether a core's WHERE clause names nothing but the columns of its own source.
-func onlyReads(c *syntax.Core) bool {
+// onlyReads reports whether a block's WHERE clause names nothing but the columns of its own source.
+func onlyReads(c *syntax.Block) bool {
 	return !c.Where.Has(func(e *syntax.Expr) bool { return e.Select != nil || e.Kind == syntax.Column && e.Source != c.From[0] })
 }

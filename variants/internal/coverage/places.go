@@ -18,7 +18,7 @@ func liveSelects(q *syntax.Query) map[*syntax.Select]bool {
 		if _, known := live[s]; !known {
 			live[s] = false // A recursion does not keep itself alive.
 			isOutermost := len(readers[s]) == 0 && s.Role != syntax.RoleCTE
-			live[s] = isOutermost || slices.ContainsFunc(readers[s], func(c *syntax.Core) bool { return isLive(c.Select) })
+			live[s] = isOutermost || slices.ContainsFunc(readers[s], func(c *syntax.Block) bool { return isLive(c.Select) })
 		}
 		return live[s]
 	}
@@ -30,13 +30,13 @@ func liveSelects(q *syntax.Query) map[*syntax.Select]bool {
 
 // isEvaluated is false where SQLite computes nothing: in the results of EXISTS, and in the sort terms of a compound.
 func isEvaluated(e *syntax.Expr) bool {
-	s := e.Core.Select
+	s := e.Block.Select
 	return (s.Role != syntax.RoleExists || e.Clause != syntax.InResult && e.Clause != syntax.InOrderBy) &&
-		(len(s.Cores) == 1 || e.Clause != syntax.InOrderBy) && e.Clause != syntax.InLimit
+		(len(s.Blocks) == 1 || e.Clause != syntax.InOrderBy) && e.Clause != syntax.InLimit
 }
 
-// filtersRows reports whether a core has, or can be given, a WHERE clause that some row must pass.
-func filtersRows(c *syntax.Core) bool {
+// filtersRows reports whether a block has, or can be given, a WHERE clause that some row must pass.
+func filtersRows(c *syntax.Block) bool {
 	if w := c.Write; w != nil {
 		for _, u := range w.Upserts {
 			if u.Select == c.Select {
@@ -56,7 +56,7 @@ func isPlainlyTrue(e *syntax.Expr) bool {
 
 // guidesPlan finds the conditions that must stay as they are: a join of two columns, without which
 // a probe would go through every pairing of rows, and whatever a virtual table answers.
-// The goal of their core shows that they were met.
+// The goal of their block shows that they were met.
 func guidesPlan(e *syntax.Expr) bool {
 	top := e
 	for top.Parent != nil && top.Parent.Op == "AND" {
@@ -81,7 +81,7 @@ func readsNoInput(e *syntax.Expr) bool {
 }
 
 func isVector(e *syntax.Expr) bool {
-	return e.Kind == syntax.Vector || e.Kind == syntax.Subquery && len(e.Select.Cores[0].Outputs) > 1
+	return e.Kind == syntax.Vector || e.Kind == syntax.Subquery && len(e.Select.Blocks[0].Outputs) > 1
 }
 
 // canBe is false for an outcome that the schema or SQL plainly rules out.
@@ -120,14 +120,14 @@ func alwaysHasPartner(s *syntax.Source) bool {
 	})
 }
 
-// groupsByKey reports whether each group of a core is one row of its one table.
-func groupsByKey(c *syntax.Core) bool {
+// groupsByKey reports whether each group of a block is one row of its one table.
+func groupsByKey(c *syntax.Block) bool {
 	keys := slices.DeleteFunc(slices.Clone(c.GroupBy), func(key *syntax.Expr) bool { return !facts.IsNotNullColumn(key.Unaliased()) })
 	return len(c.From) == 1 && c.From[0].Table != nil && facts.Lenient.Fix(c, keys).All(c.From)
 }
 
 // canCut is false for a LIMIT that keeps every row that there can be, and for one that may be all that ends a recursion.
-func canCut(q *syntax.Query, c *syntax.Core) bool {
+func canCut(q *syntax.Query, c *syntax.Block) bool {
 	s := c.Select
 	if s.Role == syntax.RoleExists || s.Limit.Count.Value.Int() < 0 {
 		return false

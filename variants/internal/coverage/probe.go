@@ -40,19 +40,19 @@ type wrap struct {
 func newProber(q *syntax.Query) *prober {
 	p := &prober{Query: q, columns: map[*syntax.Source]string{}}
 	for _, e := range q.Exprs {
-		if e.Kind == syntax.Column && e.Source != nil && e.Source.Core == e.Core && e.Qualifier == "" && e.Source.Name == "" {
+		if e.Kind == syntax.Column && e.Source != nil && e.Source.Block == e.Block && e.Qualifier == "" && e.Source.Name == "" {
 			p.columns[e.Source] = q.Text(e.Span)
 		}
 	}
 	live := liveSelects(q)
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		if live[c.Select] {
-			p.probeCore(c)
+			p.probeBlock(c)
 		}
 	}
 	seen := map[syntax.Span]bool{} // A named window is in the tree once for each call that uses it.
 	for _, e := range q.Exprs {
-		if seen[e.Span] || !live[e.Core.Select] || !isEvaluated(e) {
+		if seen[e.Span] || !live[e.Block.Select] || !isEvaluated(e) {
 			continue
 		}
 		seen[e.Span] = true
@@ -66,7 +66,7 @@ func newProber(q *syntax.Query) *prober {
 	after := newDownstream(q)
 	for _, g := range p.goals {
 		if letsRowsThrough(g) {
-			g.Downstream = after.of(g.Core)
+			g.Downstream = after.of(g.Block)
 		}
 	}
 	return p
@@ -89,13 +89,13 @@ func (p *prober) marker(s site, condition string) string {
 	return p.call(s) + condition + ") IS NOT NULL"
 }
 
-func (p *prober) probeCore(c *syntax.Core) {
-	if c.Select.Limit != nil && len(c.Select.Cores) == 1 && canCut(p.Query, c) {
+func (p *prober) probeBlock(c *syntax.Block) {
+	if c.Select.Limit != nil && len(c.Select.Blocks) == 1 && canCut(p.Query, c) {
 		p.probeLimit(c)
 	}
 	if len(c.GroupBy) > 0 && !groupsByKey(c) {
 		keys := syntax.Span{Pos: c.GroupBy[0].Outer.Pos, End: c.GroupBy[len(c.GroupBy)-1].Outer.End}
-		g := p.goal(Goal{Need: TwoInGroup, Core: c, Span: keys}, c.Span)
+		g := p.goal(Goal{Need: TwoInGroup, Block: c, Span: keys}, c.Span)
 		p.addTerms("HAVING", c, c.Having, c.HavingEnd, p.marker(site{whenTrue: g}, "count(*) > 1"), "1")
 	}
 	if !filtersRows(c) {
@@ -111,17 +111,17 @@ func (p *prober) probeCore(c *syntax.Core) {
 		}
 	}
 	governed := []syntax.Span{{Pos: c.End, End: max(c.End, c.Select.End)}}
-	if len(c.Select.Cores) > 1 {
+	if len(c.Select.Blocks) > 1 {
 		governed = nil
 	}
 	// SQLite tests a correlated subquery last, and only once it has a row of every source that is named.
-	g := p.goal(Goal{Need: Row, Core: c, Span: c.Span}, governed...)
+	g := p.goal(Goal{Need: Row, Block: c, Span: c.Span}, governed...)
 	last := "(SELECT " + p.marker(site{whenTrue: g}, strings.Join(columns, ", ")) + ")"
 	p.addTerms("WHERE", c, c.Where, c.FromEnd, strings.Join(first, " AND "), last)
 }
 
 // addTerms puts terms before and after those of a clause, which it adds at end if there is none.
-func (p *prober) addTerms(keyword string, c *syntax.Core, clause *syntax.Expr, end int, first, last string) {
+func (p *prober) addTerms(keyword string, c *syntax.Block, clause *syntax.Expr, end int, first, last string) {
 	if clause == nil {
 		p.wraps = append(p.wraps, wrap{syntax.Span{Pos: c.Pos, End: end}, "", " " + keyword + " " + first + " AND " + last + " "})
 	} else {
@@ -149,14 +149,14 @@ func (p *prober) probeJoin(s *syntax.Source) []string {
 		for _, side := range e.Args {
 			optional := side.Source == s
 			if s.Join == syntax.RightJoin {
-				optional = side.Source != nil && side.Source != s && side.Source.Core == s.Core
+				optional = side.Source != nil && side.Source != s && side.Source.Block == s.Block
 			}
 			if !e.IsComparison() || e.Op == "IS" || side.Kind != syntax.Column || !optional || side.Source.Name == "" {
 				continue
 			}
-			goals := site{whenTrue: p.goal(Goal{Need: Partner, Core: s.Core, Source: side.Source, Span: s.Whole})}
+			goals := site{whenTrue: p.goal(Goal{Need: Partner, Block: s.Block, Source: side.Source, Span: s.Whole})}
 			if !alwaysHasPartner(s) {
-				goals.whenFalse = p.goal(Goal{Need: NoPartner, Core: s.Core, Source: side.Source, Span: s.Whole})
+				goals.whenFalse = p.goal(Goal{Need: NoPartner, Block: s.Block, Source: side.Source, Span: s.Whole})
 			}
 			return []string{p.marker(goals, schema.Quote(side.Source.Name)+"."+schema.Quote(side.Name)+" NOT NULL")}
 		}
@@ -165,7 +165,7 @@ func (p *prober) probeJoin(s *syntax.Source) []string {
 }
 
 // probeLimit counts the rows in a last sort term.
-func (p *prober) probeLimit(c *syntax.Core) {
+func (p *prober) probeLimit(c *syntax.Block) {
 	s, lead := c.Select, " ORDER BY "
 	sorting := syntax.Span{Pos: c.End, End: c.End}
 	if n := len(s.OrderBy); n > 0 {
@@ -175,7 +175,7 @@ func (p *prober) probeLimit(c *syntax.Core) {
 	if s.Limit.Offset != nil {
 		kept = "(" + kept + ") + (" + p.Text(s.Limit.Offset.Outer) + ")"
 	}
-	g := p.goal(Goal{Need: LimitCuts, Core: c, Span: s.Limit.Span}, sorting)
+	g := p.goal(Goal{Need: LimitCuts, Block: c, Span: s.Limit.Span}, sorting)
 	counting := p.marker(site{whenTrue: g}, "count(*) OVER () > 0 + ("+kept+")")
 	p.wraps = append(p.wraps, wrap{syntax.Span{Pos: s.Pos, End: sorting.End}, "", lead + counting + " "})
 }
@@ -186,16 +186,16 @@ func (p *prober) probeCondition(e *syntax.Expr) {
 	}
 	var s site
 	if canBe(e, true) {
-		s.whenTrue = p.goal(Goal{Need: True, Core: e.Core, Expr: e, Span: e.Span}, armOf(e, 1)...)
+		s.whenTrue = p.goal(Goal{Need: True, Block: e.Block, Expr: e, Span: e.Span}, armOf(e, 1)...)
 	}
 	if canBe(e, false) {
-		s.whenFalse = p.goal(Goal{Need: False, Core: e.Core, Expr: e, Span: e.Span}, armOf(e, 2)...)
+		s.whenFalse = p.goal(Goal{Need: False, Block: e.Block, Expr: e, Span: e.Span}, armOf(e, 2)...)
 	}
 	var more strings.Builder
 	for i := 1; i < len(e.Args) && (e.IsComparison() || e.Kind == syntax.Between); i++ {
 		var boundary *Goal
 		if left, right := e.Args[0], e.Args[i]; hasBoundary(e, left, right) {
-			boundary = p.goal(Goal{Need: Boundary, Core: e.Core, Expr: e, Sides: [2]*syntax.Expr{left, right}, Span: e.Span})
+			boundary = p.goal(Goal{Need: Boundary, Block: e.Block, Expr: e, Sides: [2]*syntax.Expr{left, right}, Span: e.Span})
 		}
 		s.boundaries = append(s.boundaries, boundary)
 		form := ", (%[1]s) = (%[2]s), (%[1]s), (%[2]s)"
@@ -212,7 +212,7 @@ func (p *prober) probeArms(e *syntax.Expr) {
 	for i := 1; i+1 < len(e.Args) && !isConstant(e.Args[0]); i += 2 {
 		when, then := e.Args[i], e.Args[i+1]
 		arm := syntax.Span{Pos: when.Outer.Pos, End: then.Outer.End}
-		g := p.goal(Goal{Need: Arm, Core: e.Core, Expr: e, Sides: [2]*syntax.Expr{e.Args[0], when}, Span: arm}, e.Args[0].Span)
+		g := p.goal(Goal{Need: Arm, Block: e.Block, Expr: e, Sides: [2]*syntax.Expr{e.Args[0], when}, Span: arm}, e.Args[0].Span)
 		p.wraps = append(p.wraps, wrap{then.Outer, " CASE WHEN " + p.marker(site{whenTrue: g}, "1") + " THEN ", " END "})
 	}
 }

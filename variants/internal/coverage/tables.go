@@ -52,7 +52,7 @@ func (t *Tables) usedBy(statement *choice.Query) []use {
 	}
 	if q := statement.Syntax(); q != nil {
 		live := liveSelects(q)
-		for _, c := range q.Cores {
+		for _, c := range q.Blocks {
 			for i := 0; i < len(c.From) && live[c.Select]; i++ {
 				add(c.From[i].Table, c.From[i].NameSpan)
 			}

@@ -93,7 +93,7 @@ func (s *Sentence) summary(e *syntax.Expr) string {
 
 func (s *Sentence) count(e *syntax.Expr) string {
 	if len(e.Args) == 0 || e.Args[0].Kind == syntax.Literal {
-		return "the number of " + s.Mention(Counted(e.Core)).Many
+		return "the number of " + s.Mention(Counted(e.Block)).Many
 	}
 	x := e.Args[0]
 	c := x.Origin().Column
@@ -106,11 +106,11 @@ func (s *Sentence) count(e *syntax.Expr) string {
 	case e.Distinct:
 		return "the number of different values of " + s.Of(x)
 	case x.Kind == syntax.Case && x.Op == "" && len(x.Args) == 2:
-		return "the number of " + s.Mention(Counted(e.Core)).Many + " where " + s.Condition(x.Args[0])
+		return "the number of " + s.Mention(Counted(e.Block)).Many + " where " + s.Condition(x.Args[0])
 	case x.Kind != syntax.Column:
 		return "the number of values of " + s.Of(x)
 	case isKey || !facts.StoresNull(x):
-		return "the number of " + s.Mention(Counted(e.Core)).Many
+		return "the number of " + s.Mention(Counted(e.Block)).Many
 	}
 	return "the number of " + s.Mention(Owner(x)).Many + " with " + A(Bare(x))
 }

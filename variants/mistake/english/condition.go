@@ -46,9 +46,9 @@ func (s *Sentence) condition(e *syntax.Expr, negated bool) string {
 	case e.Kind == syntax.Like:
 		return s.Of(e.Args[0]) + " " + s.Pattern(e, not)
 	case e.Kind == syntax.Exists:
-		return s.exists(e.Select.Cores[0], not)
+		return s.exists(e.Select.Blocks[0], not)
 	case e.Kind == syntax.In && e.Select != nil:
-		return s.among(e.Args[0], e.Select.Cores[0], not)
+		return s.among(e.Args[0], e.Select.Blocks[0], not)
 	case e.Kind == syntax.In:
 		return s.Of(e.Args[0]) + is + cmp.Or(s.List(e.Args[1:], "or"), "in an empty list")
 	}
@@ -138,7 +138,7 @@ func (s *Sentence) Pattern(e *syntax.Expr, not bool) string {
 	return pick(not, "is not ", "is ") + quoted + pick(e.Op == "LIKE", " in any letter case", "")
 }
 
-func (s *Sentence) exists(c *syntax.Core, not bool) string {
+func (s *Sentence) exists(c *syntax.Block, not bool) string {
 	s.depth++
 	defer func() { s.depth-- }()
 	rows := row
@@ -153,7 +153,7 @@ func (s *Sentence) exists(c *syntax.Core, not bool) string {
 }
 
 // among words x IN (SELECT ...). A test of a key only says that there is such a row.
-func (s *Sentence) among(x *syntax.Expr, c *syntax.Core, not bool) string {
+func (s *Sentence) among(x *syntax.Expr, c *syntax.Block, not bool) string {
 	output := c.Outputs[0].Expr
 	refers := analysis.Parent(x.Column) != nil || analysis.Parent(output.Column) != nil
 	if refers || analysis.IsKeyName(x.Name) || len(c.From) == 0 || s.depth >= maxDepth {

@@ -65,7 +65,7 @@ func firstColumn(t *testing.T, sql string) string {
 	if !strings.HasPrefix(sql, "SELECT") {
 		sql = "SELECT " + sql + " FROM orders"
 	}
-	return new(english.Sentence).Of(analysis.Outputs(fixture.Parse(t, sql).Root.Cores[0])[0])
+	return new(english.Sentence).Of(analysis.Outputs(fixture.Parse(t, sql).Root.Blocks[0])[0])
 }
 
 func TestAnExpressionIsWordedWithoutSQLAndNamesItsTableOnce(t *testing.T) {
@@ -113,7 +113,7 @@ func TestFrame(t *testing.T) {
 		"RANGE UNBOUNDED PRECEDING":                "the values since the start",
 	} {
 		q := fixture.Parse(t, "SELECT SUM(tip) OVER (ORDER BY id "+frame+") FROM orders")
-		if got := english.Frame(q, analysis.Outputs(q.Root.Cores[0])[0].Window); got != want {
+		if got := english.Frame(q, analysis.Outputs(q.Root.Blocks[0])[0].Window); got != want {
 			t.Errorf("%s: got %q, want %q", frame, got, want)
 		}
 	}

@@ -21,17 +21,17 @@ func source(s *syntax.Source, depth int) Noun {
 	case s == nil || depth <= 0:
 		return row
 	case s.Select != nil:
-		return subject(s.Select.Cores[0], depth-1)
+		return subject(s.Select.Blocks[0], depth-1)
 	case s.Table == nil:
 		return Table(s.TableName)
 	}
 	noun := Table(s.Table.Name)
 	isTwin := func(other *syntax.Source) bool { return other != s && other.Table == s.Table }
-	twin := slices.IndexFunc(s.Core.From, isTwin)
+	twin := slices.IndexFunc(s.Block.From, isTwin)
 	if reference := referenceTo(s); reference != nil && (twin >= 0 || referencesTo(reference.Table, s.Table) > 1) {
 		return role(reference)
 	}
-	if twin >= 0 && twin < slices.Index(s.Core.From, s) && referenceTo(s.Core.From[twin]) == nil {
+	if twin >= 0 && twin < slices.Index(s.Block.From, s) && referenceTo(s.Block.From[twin]) == nil {
 		return Noun{"second " + noun.One, "other " + noun.Many}
 	}
 	return noun
@@ -39,7 +39,7 @@ func source(s *syntax.Source, depth int) Noun {
 
 // referenceTo returns the column by which a source is looked up, or nil.
 func referenceTo(s *syntax.Source) *schema.Column {
-	for _, link := range analysis.Links(s.Core) {
+	for _, link := range analysis.Links(s.Block) {
 		if link.Far.Source == s && link.Far.Column != nil && analysis.Parent(link.Near.Column) == link.Far.Column {
 			return link.Near.Column
 		}
@@ -67,10 +67,10 @@ func role(reference *schema.Column) Noun {
 	return noun
 }
 
-// Subject names what one result row of a core stands for.
-func Subject(c *syntax.Core) Noun { return subject(c, maxNesting) }
+// Subject names what one result row of a block stands for.
+func Subject(c *syntax.Block) Noun { return subject(c, maxNesting) }
 
-func subject(c *syntax.Core, depth int) Noun {
+func subject(c *syntax.Block, depth int) Noun {
 	switch {
 	case len(c.From) == 0:
 		return row
@@ -88,8 +88,8 @@ func subject(c *syntax.Core, depth int) Noun {
 	return source(finest(c), depth)
 }
 
-// group names the groups of a core by the table that has a row for each, or else by their one key.
-func group(c *syntax.Core, depth int) Noun {
+// group names the groups of a block by the table that has a row for each, or else by their one key.
+func group(c *syntax.Block, depth int) Noun {
 	key := c.GroupBy[0].Unaliased()
 	if key.Source != nil && analysis.Subjects(c).Sources[key.Source] {
 		return source(key.Source, depth)
@@ -104,11 +104,11 @@ func group(c *syntax.Core, depth int) Noun {
 	return noun
 }
 
-// Counted names what a core has a row for before it groups.
-func Counted(c *syntax.Core) Noun { return Source(finest(c)) }
+// Counted names what a block has a row for before it groups.
+func Counted(c *syntax.Block) Noun { return Source(finest(c)) }
 
 // finest returns the source whose row decides those of all the others, or else the last. It is nil if there is none.
-func finest(c *syntax.Core) *syntax.Source {
+func finest(c *syntax.Block) *syntax.Source {
 	const mostSources = 16
 	if len(c.From) == 0 {
 		return nil
@@ -125,12 +125,12 @@ func finest(c *syntax.Core) *syntax.Source {
 func Owner(e *syntax.Expr) Noun {
 	e = e.Origin()
 	if e.Has(analysis.IsAggregate) {
-		return Subject(e.Core)
+		return Subject(e.Block)
 	}
 	for _, x := range analysis.Columns(e) {
 		if x = x.Origin(); x.Source != nil {
 			return Source(x.Source)
 		}
 	}
-	return Subject(e.Core)
+	return Subject(e.Block)
 }

@@ -167,7 +167,7 @@ func (s *Sentence) cases(e *syntax.Expr) string {
 
 // lookup words a subquery that gives one value.
 func (s *Sentence) lookup(sub *syntax.Select) string {
-	c := sub.Cores[0]
+	c := sub.Blocks[0]
 	output := c.Outputs[0].Expr
 	switch {
 	case len(c.From) == 0:
@@ -180,13 +180,13 @@ func (s *Sentence) lookup(sub *syntax.Select) string {
 	return "the " + Bare(output) + " of the " + s.Mention(Subject(c)).One + s.restriction(c)
 }
 
-// Rows words the rows of a core with what picks them: "orders where the status is "paid"".
-func (s *Sentence) Rows(c *syntax.Core) string {
+// Rows words the rows of a block with what picks them: "orders where the status is "paid"".
+func (s *Sentence) Rows(c *syntax.Block) string {
 	return s.Mention(Subject(c)).Many + s.restriction(c)
 }
 
-// restriction words the first filter or the ranking of a core, with a space before it.
-func (s *Sentence) restriction(c *syntax.Core) string {
+// restriction words the first filter or the ranking of a block, with a space before it.
+func (s *Sentence) restriction(c *syntax.Block) string {
 	for _, e := range append(c.Conditions(), c.Having.Conjuncts()...) {
 		if !analysis.IsLink(e) {
 			return " where " + s.Condition(e)

@@ -149,22 +149,22 @@ func (e *catalogued) first(s *Statement) string {
 // fits reports whether a rewrite that answers the same question is made in a select like the lesson's.
 func (e *catalogued) fits(s *Statement, r mistake.Rewrite) bool {
 	site := siteOf(s, r.SQL)
-	tables, core, taught := tablesAt(s, site), site.Cores[0], e.site.Cores[0]
+	tables, block, taught := tablesAt(s, site), site.Blocks[0], e.site.Blocks[0]
 	has := func(t *schema.Table) bool { return slices.Contains(tables, t) }
 	lacks := func(t *schema.Table) bool { return !has(t) }
 	switch {
-	case e.taught.Reading != nil && r.Reading == nil && (core.Grouped() != taught.Grouped() || firstTable(core) != firstTable(taught)):
+	case e.taught.Reading != nil && r.Reading == nil && (block.Grouped() != taught.Grouped() || firstTable(block) != firstTable(taught)):
 		return false // The catalogue thinks it unlikely here, and the select is of another kind.
-	case slices.ContainsFunc(core.Conditions(), findsUnmatched) && !slices.ContainsFunc(taught.Conditions(), findsUnmatched):
+	case slices.ContainsFunc(block.Conditions(), findsUnmatched) && !slices.ContainsFunc(taught.Conditions(), findsUnmatched):
 		return false
-	case !e.lifts && !core.Grouped() && liftsFilter(s, r):
+	case !e.lifts && !block.Grouped() && liftsFilter(s, r):
 		return false // A list that is filtered by a partner is not meant to have rows without one.
 	case r.ChoiceNames():
 		return slices.ContainsFunc(e.among, has)
 	}
 	// The question is the same for any query, so the tables must say what it is about.
 	foreign := func(t *schema.Table) bool { return !slices.Contains(shownTables(taught), t) }
-	return !slices.ContainsFunc(e.among, lacks) && (len(site.Cores) > 1 || !slices.ContainsFunc(shownTables(core), foreign))
+	return !slices.ContainsFunc(e.among, lacks) && (len(site.Blocks) > 1 || !slices.ContainsFunc(shownTables(block), foreign))
 }
 
 // liftsFilter reports whether a rewrite leaves fewer filters in WHERE.
@@ -178,7 +178,7 @@ func liftsFilter(s *Statement, r mistake.Rewrite) bool {
 	return rewritten != nil && count(rewritten) < count(s)
 }
 
-func firstTable(c *syntax.Core) *schema.Table {
+func firstTable(c *syntax.Block) *schema.Table {
 	if len(c.From) == 0 {
 		return nil
 	}
@@ -190,7 +190,7 @@ func findsUnmatched(e *syntax.Expr) bool {
 	return e.Kind == syntax.IsNull && !e.Not && e.Clause == syntax.InWhere && facts.IsOptional(e.Args[0].Source)
 }
 
-func shownTables(c *syntax.Core) []*schema.Table {
+func shownTables(c *syntax.Block) []*schema.Table {
 	var tables []*schema.Table
 	for _, e := range analysis.Outputs(c) {
 		for _, x := range analysis.Columns(e) {

@@ -120,7 +120,7 @@ func (r *replacement) signOfUse(s *Statement, e *syntax.Expr, p place) signs {
 	case whole.has(func(t *term) bool { return r.isCorrect(t, p.binding) }):
 		return 0 // The draft was corrected in part.
 	}
-	return shows.when(e.Core == p.written.Core && s.assigned[topOf(e)] == nil &&
+	return shows.when(e.Block == p.written.Block && s.assigned[topOf(e)] == nil &&
 		(e.Clause == syntax.InResult || e.Clause == syntax.InGroupBy))
 }
 
@@ -157,7 +157,7 @@ func (r *replacement) coversBoth(s *Statement, p place) bool {
 			return true
 		}
 	}
-	beside := isResult(topOf(p.written)) && slices.ContainsFunc(analysis.Outputs(p.written.Core), func(e *syntax.Expr) bool {
+	beside := isResult(topOf(p.written)) && slices.ContainsFunc(analysis.Outputs(p.written.Block), func(e *syntax.Expr) bool {
 		return e.Has(isNew)
 	})
 	return beside || topOf(p.written).Has(isNew)
@@ -175,7 +175,7 @@ func (r *replacement) showsBoth(s *Statement, p place) bool {
 	if p.written.Clause != syntax.InResult || handsOn(p.written) || r.wraps != nil && r.wraps.kind == placeholder && p.written.Parent != nil {
 		return false
 	}
-	return slices.ContainsFunc(p.written.Core.Results, func(result *syntax.Result) bool {
+	return slices.ContainsFunc(p.written.Block.Results, func(result *syntax.Result) bool {
 		return s.terms[result.Expr].has(func(t *term) bool { return !within(t.written.Span, p.written.Span) && r.isCorrect(t, p.binding) })
 	})
 }

@@ -23,7 +23,7 @@ func (e *selection) signsAt(s *Statement, f found) signs {
 			return s.reads(v.table()) && !e.wrong.reads(v.table())
 		}))
 	case e.isAboutGroups():
-		return tests.when(f.core().Having != nil)
+		return tests.when(f.block().Having != nil)
 	case len(e.brought())+len(e.leaves) == 0:
 		return shows.when(s.usesElsewhere(f.conditions[0]))
 	case len(e.drops) > 0:
@@ -88,11 +88,11 @@ func (s *Statement) isSubtracted(source *syntax.Source, condition *term) bool {
 	if slices.ContainsFunc(s.conditions, func(c *term) bool { return !c.isLink() && c.has(isForeign) }) {
 		return false
 	}
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		if !slices.ContainsFunc(visibleRows(c, source.Table, false), func(r row) bool { return r.base == source }) {
 			continue
 		}
-		if at := slices.Index(c.Select.Cores, c); at > 0 && c.Select.Ops[at-1].Op == "EXCEPT" {
+		if at := slices.Index(c.Select.Blocks, c); at > 0 && c.Select.Ops[at-1].Op == "EXCEPT" {
 			return true
 		}
 		if owner := c.Select.Owner; owner != nil && isNegated(owner) && slices.ContainsFunc(s.conditions, isSelfLink(source)) {
@@ -123,7 +123,7 @@ func (p *pattern) signsOn(s *Statement, condition *term, b binding) (found signs
 		return tests.when(p.relates(s, columns, b) || p.testsRange(s, columns, b) || p.completesKey(s, condition, b))
 	}
 	for _, t := range columns {
-		if r, bound := b.rows[p.variableOf[t.row.base]]; bound && r.base.Core != nil {
+		if r, bound := b.rows[p.variableOf[t.row.base]]; bound && r.base.Block != nil {
 			own := probe{Statement: p.statementOf(t), columns: []*term{t}}
 			found |= rule{expr: condition.defined, own: own, placeholder: p.isPlaceholder(condition)}.signsAt(s, r)
 		}

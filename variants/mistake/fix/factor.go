@@ -54,7 +54,7 @@ func (f *factors) collect(s *Statement, t *term, except *syntax.Expr) {
 	case t.defined.Is(function.Defaults), analysis.IsCall(t.defined, "round", "abs"):
 		f.collect(s, t.args[0], except)
 	case t.defined.Kind == syntax.Subquery:
-		f.collect(s, s.terms[t.defined.Select.Cores[0].Outputs[0].Expr], except)
+		f.collect(s, s.terms[t.defined.Select.Blocks[0].Outputs[0].Expr], except)
 	}
 }
 

@@ -18,7 +18,7 @@ const maxNesting = 8
 type formatter struct {
 	*pattern
 	draft *Statement
-	at    *syntax.Core
+	at    *syntax.Block
 	binding
 	// given holds text for some terms, by key.
 	given map[string]string
@@ -34,7 +34,7 @@ type formatter struct {
 	failed bool
 }
 
-func (p *pattern) formatterFor(s *Statement, at *syntax.Core, b binding) *formatter {
+func (p *pattern) formatterFor(s *Statement, at *syntax.Block, b binding) *formatter {
 	return &formatter{pattern: p, draft: s, at: at, binding: b}
 }
 
@@ -154,7 +154,7 @@ func (out *formatter) subquery(own *Statement, inner *syntax.Select) []syntax.Ed
 	for _, x := range own.outerColumns(inner) {
 		edits = append(edits, x.written.Replace(out.qualified(x)))
 	}
-	for _, c := range own.Cores {
+	for _, c := range own.Blocks {
 		for _, source := range c.From {
 			if out.draft == nil || !within(source.Span, inner.Span) {
 				continue
@@ -206,9 +206,9 @@ func (out *formatter) qualified(t *term) string {
 	return text
 }
 
-// reach names a column of a row in a core. It returns "" if the core cannot see the row.
-func (out *formatter) reach(at *syntax.Core, r row, column string, depth int) string {
-	if r.base.Core == nil {
+// reach names a column of a row in a block. It returns "" if the block cannot see the row.
+func (out *formatter) reach(at *syntax.Block, r row, column string, depth int) string {
+	if r.base.Block == nil {
 		return edit.Ref(r.base, column) // The source is being added.
 	}
 	var sources []*syntax.Source
@@ -256,11 +256,11 @@ func (out *formatter) handedOn(source *syntax.Source, r row, column string, dept
 	return column
 }
 
-// visibleRows lists the uses of a table in a core and in the subqueries that it reads and, if wanted, in the cores around it.
-func visibleRows(at *syntax.Core, table *schema.Table, outside bool) []row {
+// visibleRows lists the uses of a table in a block and in the subqueries that it reads and, if wanted, in the blocks around it.
+func visibleRows(at *syntax.Block, table *schema.Table, outside bool) []row {
 	var rows []row
-	var look func(c *syntax.Core, via *syntax.Source, depth int)
-	look = func(c *syntax.Core, via *syntax.Source, depth int) {
+	var look func(c *syntax.Block, via *syntax.Source, depth int)
+	look = func(c *syntax.Block, via *syntax.Source, depth int) {
 		for _, source := range c.From {
 			through := via
 			if depth == 0 {

@@ -41,7 +41,7 @@ func (j *joining) isFound(s *Statement, b binding) bool {
 // If a row may have several partners there, the whole condition is asked of each.
 func (r *replacement) lookUp(s *Statement, p place) []syntax.Edit {
 	named, texts := r.join.named(s, p.binding)
-	out := r.formatterFor(s, p.written.Core, named)
+	out := r.formatterFor(s, p.written.Block, named)
 	out.qualifies = true
 	rows := " FROM " + strings.Join(texts, ", ") + " WHERE " + out.conjunction(r.join.conditions)
 	if !r.join.repeatsRows() {
@@ -73,16 +73,16 @@ func (j *joining) named(s *Statement, b binding) (binding, []string) {
 	return binding{rows, b.filled}, texts
 }
 
-// add joins the new tables in the core of the bound rows, in the place of some conditions. It returns nil if that cannot be done.
+// add joins the new tables in the block of the bound rows, in the place of some conditions. It returns nil if that cannot be done.
 func (j *joining) add(s *Statement, b binding, dropped []*term) []syntax.Edit {
 	holder := b.holder()
 	if holder == nil {
 		return nil
 	}
-	if qualified := edit.Qualify(s.Query, holder.Core); qualified != nil && !slices.ContainsFunc(holder.Core.From, isUnnamed) {
+	if qualified := edit.Qualify(s.Query, holder.Block); qualified != nil && !slices.ContainsFunc(holder.Block.From, isUnnamed) {
 		return qualified // The new tables may have columns of the same names.
 	}
-	rows := edit.RowsOf(s.Query, holder.Core)
+	rows := edit.RowsOf(s.Query, holder.Block)
 	if rows == nil || len(rows.Drop(isAmong(dropped))) < len(dropped) {
 		return nil
 	}
@@ -92,10 +92,10 @@ func (j *joining) add(s *Statement, b binding, dropped []*term) []syntax.Edit {
 
 // lacking binds each new table that a draft has already joined to a bound row by one of the links, and returns the rest of the join.
 func (j *joining) lacking(s *Statement, b binding) (*joining, binding) {
-	rest, core := *j, b.holder().Core
+	rest, block := *j, b.holder().Block
 	for _, link := range j.conditions {
 		for _, f := range j.findConditions(s, []*term{link}, b) {
-			if link.isLink() && len(f.rows) == len(b.rows)+1 && f.holder().Core == core && f.core() == core {
+			if link.isLink() && len(f.rows) == len(b.rows)+1 && f.holder().Block == block && f.block() == block {
 				b = f.binding
 			}
 		}
@@ -122,7 +122,7 @@ func (j *joining) insert(s *Statement, rows *edit.Rows, b binding, holder *synta
 		items[i] = edit.Item{Source: named.rows[v].base, Text: texts[i], Left: facts.IsOptional(holder) || facts.IsOptional(v.right)}
 	}
 	rows.Items = slices.Insert(rows.Items, at, items...)
-	out := j.formatterFor(s, holder.Core, named)
+	out := j.formatterFor(s, holder.Block, named)
 	for _, c := range j.conditions {
 		// A condition goes with the last of its tables.
 		last := 0
@@ -183,11 +183,11 @@ func (e *selection) joinOrTest(s *Statement, f found, dropped []*term) []syntax.
 	exists := "EXISTS"
 	if e.join.unmatched {
 		whole, exists = e.join, "NOT EXISTS"
-	} else if holder.Core.Write == nil && (len(dropped) > 0 || !facts.IsOptional(holder)) {
+	} else if holder.Block.Write == nil && (len(dropped) > 0 || !facts.IsOptional(holder)) {
 		return whole.add(s, f.binding, dropped)
 	}
 	named, texts := whole.named(s, f.binding)
-	out := e.formatterFor(s, holder.Core, named)
+	out := e.formatterFor(s, holder.Block, named)
 	out.qualifies = true
 	test := exists + " (SELECT 1 FROM " + strings.Join(texts, ", ") + " WHERE " + out.conjunction(whole.conditions) + ")"
 	if len(dropped) == 0 {
@@ -201,7 +201,7 @@ func (e *selection) joinOrTest(s *Statement, f found, dropped []*term) []syntax.
 
 // reroute joins the new tables inside x IN (SELECT y ...), and lets the link to the outer row stand for x = y.
 func (e *selection) reroute(s *Statement, f found, membership *term) []syntax.Edit {
-	x, y, inner := membership.args[0], membership.args[1], f.core()
+	x, y, inner := membership.args[0], membership.args[1], f.block()
 	if qualified := edit.Qualify(s.Query, inner); qualified != nil {
 		return qualified
 	}
@@ -228,24 +228,24 @@ func (e *selection) reroute(s *Statement, f found, membership *term) []syntax.Ed
 
 // leave takes tables out of a draft that uses nothing of them but their links, and adds what the correction has in their place.
 func (e *selection) leave(s *Statement, f found) []syntax.Edit {
-	core, dropped := f.core(), f.conditions[:len(e.drops)]
+	block, dropped := f.block(), f.conditions[:len(e.drops)]
 	var sources []*syntax.Source
 	remaining := binding{rows: maps.Clone(f.rows), filled: f.filled}
 	for _, v := range e.leaves {
-		if f.rows[v].base.Core != core {
+		if f.rows[v].base.Block != block {
 			return nil
 		}
 		sources = append(sources, f.rows[v].base)
 		delete(remaining.rows, v)
 	}
 	moved, ok := movedUses(s, sources, dropped)
-	if !ok || analysis.HasStar(core) {
+	if !ok || analysis.HasStar(block) {
 		return e.bypass(s, f)
 	}
-	if qualified := edit.Qualify(s.Query, core); qualified != nil && e.join != nil && !slices.ContainsFunc(core.From, isUnnamed) {
+	if qualified := edit.Qualify(s.Query, block); qualified != nil && e.join != nil && !slices.ContainsFunc(block.From, isUnnamed) {
 		return qualified
 	}
-	rows := edit.RowsOf(s.Query, core, moved...)
+	rows := edit.RowsOf(s.Query, block, moved...)
 	if rows == nil || len(rows.Drop(isAmong(dropped))) < len(dropped) || rows.Remove(sources...) == nil {
 		return nil
 	}

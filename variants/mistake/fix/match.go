@@ -171,8 +171,8 @@ func (p *pattern) holds(s *Statement, condition *term, b binding) bool {
 	return len(p.findConditions(s, []*term{condition}, b)) > 0
 }
 
-// bindRest binds further variables to rows that a core can see, joined to the bound ones as they were in the failing statement.
-func (p *pattern) bindRest(s *Statement, at *syntax.Core, variables []*variable, b binding) (binding, bool) {
+// bindRest binds further variables to rows that a block can see, joined to the bound ones as they were in the failing statement.
+func (p *pattern) bindRest(s *Statement, at *syntax.Block, variables []*variable, b binding) (binding, bool) {
 	for _, v := range variables {
 		if b.has(v) || v.isNew() {
 			continue
@@ -202,14 +202,14 @@ func (p *pair) keptLinks(a, b *variable) []*term {
 	return slices.DeleteFunc(p.linksBetween(a, b), func(link *term) bool { return !p.equated(p.right, link.args[0], link.args[1]) })
 }
 
-// sameGrouping reports whether a core of a draft has the keys that one of the failing statement has.
-func (p *pattern) sameGrouping(s *Statement, have, want *syntax.Core, b binding) bool {
-	_, rest, ok := p.matchAmong(p.statementOfCore(want).groupKeys(want), s.groupKeys(have), b)
+// sameGrouping reports whether a block of a draft has the keys that one of the failing statement has.
+func (p *pattern) sameGrouping(s *Statement, have, want *syntax.Block, b binding) bool {
+	_, rest, ok := p.matchAmong(p.statementOfBlock(want).groupKeys(want), s.groupKeys(have), b)
 	return ok && len(rest) == 0
 }
 
-func (p *pair) statementOfCore(c *syntax.Core) *Statement {
-	if slices.Contains(p.right.Cores, c) {
+func (p *pair) statementOfBlock(c *syntax.Block) *Statement {
+	if slices.Contains(p.right.Blocks, c) {
 		return p.right
 	}
 	return p.wrong

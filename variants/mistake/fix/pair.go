@@ -79,7 +79,7 @@ func literalsOf(parts []part) (values []value.Value) {
 func (p *pair) matchTables() {
 	before, after := slices.Clone(p.wrong.tables), slices.Clone(p.right.tables)
 	sameName := func(a, b *syntax.Source) bool { return schema.Fold(a.Name) == schema.Fold(b.Name) }
-	sameRole := func(a, b *syntax.Source) bool { return a.Core.Select.Role == b.Core.Select.Role }
+	sameRole := func(a, b *syntax.Source) bool { return a.Block.Select.Role == b.Block.Select.Role }
 	for _, alike := range []func(a, b *syntax.Source) bool{
 		func(a, b *syntax.Source) bool { return a.Table == b.Table && sameRole(a, b) && sameName(a, b) },
 		func(a, b *syntax.Source) bool { return a.Table == b.Table && sameRole(a, b) },
@@ -182,7 +182,7 @@ func (p *pair) partsOf(s *Statement) []part {
 			parts = append(parts, part{c, syntax.InWhere})
 		}
 	}
-	for _, c := range s.Cores {
+	for _, c := range s.Blocks {
 		add(syntax.InGroupBy, c.GroupBy...)
 		for _, e := range analysis.Outputs(c) {
 			if c.Select.Role != syntax.RoleExists && !handsOn(e) && !s.inLink(e) && !c.Values {
@@ -197,7 +197,7 @@ func (p *pair) partsOf(s *Statement) []part {
 		}
 	}
 	// A subquery that only one statement has comes or goes whole, with the term that holds it.
-	return slices.DeleteFunc(parts, func(x part) bool { return p.inOwnSubquery(s, x.written.Core) })
+	return slices.DeleteFunc(parts, func(x part) bool { return p.inOwnSubquery(s, x.written.Block) })
 }
 
 // onlyJoins reports whether a condition does nothing but tie the rows of a shared subquery to those outside.
@@ -215,7 +215,7 @@ func (p *pair) onlyJoins(s *Statement, c *term) bool {
 	})
 }
 
-func (p *pair) inOwnSubquery(s *Statement, c *syntax.Core) bool {
+func (p *pair) inOwnSubquery(s *Statement, c *syntax.Block) bool {
 	for ; c != nil; c = c.Select.Outer {
 		if owner := c.Select.Owner; owner != nil && p.hasOwnTables(s.terms[owner]) {
 			return true

@@ -100,7 +100,7 @@ func (e *detour) joining() *joining {
 func (e *detour) redirect(out *formatter, to row, uses []*syntax.Expr) (edits []syntax.Edit) {
 	for _, x := range uses {
 		column := e.counterpart(x.Column)
-		text := out.reach(x.Core, to, column.Name, 0)
+		text := out.reach(x.Block, to, column.Name, 0)
 		if text == "" || x.End == 0 || len(out.draft.uses(to, column)) > 0 {
 			return nil
 		}

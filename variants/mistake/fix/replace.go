@@ -59,7 +59,7 @@ func (r *replacement) prepare(s *Statement) []syntax.Edit {
 		if isImplied(p.term) {
 			return expandUsing(s, p.written)
 		}
-		if r.join != nil && p.written.Core.Write == nil && !r.join.isFound(s, p.binding) {
+		if r.join != nil && p.written.Block.Write == nil && !r.join.isFound(s, p.binding) {
 			return r.join.add(s, p.binding, nil)
 		}
 	}
@@ -84,7 +84,7 @@ func (r *replacement) replace(s *Statement, places []place) *Statement {
 }
 
 func (r *replacement) editsAt(s *Statement, p place) []syntax.Edit {
-	out := r.formatterFor(s, p.written.Core, p.binding)
+	out := r.formatterFor(s, p.written.Block, p.binding)
 	var edits []syntax.Edit
 	switch old, now := r.regrouped(s, p); {
 	case old != nil:
@@ -95,7 +95,7 @@ func (r *replacement) editsAt(s *Statement, p place) []syntax.Edit {
 		edits = r.wraps.edits(out, p.term)
 	case r.against != nil:
 		edits = r.literalEdits(s, p.term)
-	case r.join != nil && p.written.Core.Write != nil && !r.join.isFound(s, p.binding):
+	case r.join != nil && p.written.Block.Write != nil && !r.join.isFound(s, p.binding):
 		return r.lookUp(s, p)
 	case p.opposite:
 		edits = []syntax.Edit{p.written.Replace(out.negation(r.to, p.written))}
@@ -158,7 +158,7 @@ func chained(s *Statement, text string, to *term, p place) string {
 	return strings.Join(operands, " "+p.head+" ")
 }
 
-// relink changes the two sides of x IN (SELECT y ...), each in its own core.
+// relink changes the two sides of x IN (SELECT y ...), each in its own block.
 func (r *replacement) relink(s *Statement, p place) []syntax.Edit {
 	var edits []syntax.Edit
 	for _, side := range p.args {
@@ -169,7 +169,7 @@ func (r *replacement) relink(s *Statement, p place) []syntax.Edit {
 		if r.to.head != "=" || at < 0 {
 			return nil
 		}
-		out := r.formatterFor(s, side.written.Core, p.binding)
+		out := r.formatterFor(s, side.written.Block, p.binding)
 		text := placed(out.format(r.to.args[at]), r.to.args[at].defined, side.written)
 		if out.failed {
 			return nil
@@ -195,7 +195,7 @@ func (r *replacement) matches(s *Statement) []place {
 		if !ok || !r.fits(s, p) {
 			continue
 		}
-		if p.binding, ok = r.bindRest(s, t.written.Core, r.needed(), p.binding); ok && r.isAnchored(s, p) && !r.isMade(s, p) {
+		if p.binding, ok = r.bindRest(s, t.written.Block, r.needed(), p.binding); ok && r.isAnchored(s, p) && !r.isMade(s, p) {
 			places = append(places, p)
 		}
 	}
@@ -256,7 +256,7 @@ func (r *replacement) isHandedOnBeside(s *Statement, p place) bool {
 	isNew := func(e *syntax.Expr) bool {
 		return s.terms[e].column == r.to.column && s.terms[e].row.base == p.row.base
 	}
-	return r.to.column != nil && p.defined.End > 0 && handsOn(p.defined) && slices.ContainsFunc(analysis.Outputs(p.defined.Core), isNew)
+	return r.to.column != nil && p.defined.End > 0 && handsOn(p.defined) && slices.ContainsFunc(analysis.Outputs(p.defined.Block), isNew)
 }
 
 // changesRole reports whether one reference to a table gives way to another, so that a link holds with either.
@@ -268,7 +268,7 @@ func (r *replacement) changesRole() bool {
 // isAnchored holds an expression with no column, such as COUNT(*), to selects that count what the failing one did:
 // they have its keys, or its name for the result, or join its tables where the correction drops repeats.
 func (r *replacement) isAnchored(s *Statement, p place) bool {
-	want, have := r.from.defined.Core, p.written.Core
+	want, have := r.from.defined.Block, p.written.Block
 	if r.from.defined.Aggregate && hasBareColumn(r.to) {
 		return r.sameGrouping(s, have, want, p.binding)
 	}
@@ -301,8 +301,8 @@ func (r *replacement) isAnchored(s *Statement, p place) bool {
 	return seesTablesOf(have, want) && (len(want.GroupBy) == 0 || len(want.From) > 1 && r.to.defined.Distinct)
 }
 
-// seesTablesOf reports whether a core reads every table that another does.
-func seesTablesOf(c, other *syntax.Core) bool {
+// seesTablesOf reports whether a block reads every table that another does.
+func seesTablesOf(c, other *syntax.Block) bool {
 	return !slices.ContainsFunc(other.From, func(source *syntax.Source) bool {
 		return source.Table != nil && len(visibleRows(c, source.Table, false)) == 0
 	})
@@ -310,7 +310,7 @@ func seesTablesOf(c, other *syntax.Core) bool {
 
 // namesRows reports whether a count is named after one of the tables that it counts.
 func namesRows(e *syntax.Expr) bool {
-	return slices.ContainsFunc(e.Core.From, func(s *syntax.Source) bool {
+	return slices.ContainsFunc(e.Block.From, func(s *syntax.Source) bool {
 		return s.Table != nil && strings.Contains(aliasOf(e), schema.Fold(s.Table.Name))
 	})
 }
@@ -330,7 +330,7 @@ func hasBareColumn(t *term) bool {
 
 // aliasOf returns the folded alias of the result column that e is a part of, or "".
 func aliasOf(e *syntax.Expr) string {
-	for _, result := range e.Core.Results {
+	for _, result := range e.Block.Results {
 		if result.Expr == topOf(e) {
 			return schema.Fold(result.Alias)
 		}

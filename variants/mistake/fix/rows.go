@@ -40,17 +40,17 @@ func (e *selection) apply(s *Statement) *Statement {
 func (e *selection) next(s *Statement) (edits []syntax.Edit) {
 	var taken []syntax.Span
 	for _, f := range e.places(s) {
-		core := f.core().Span
-		if slices.ContainsFunc(taken, func(other syntax.Span) bool { return core.Pos <= other.End && other.Pos <= core.End }) {
+		block := f.block().Span
+		if slices.ContainsFunc(taken, func(other syntax.Span) bool { return block.Pos <= other.End && other.Pos <= block.End }) {
 			continue
 		}
 		own := e.editsAt(s, f)
-		reachesOut := slices.ContainsFunc(own, func(x syntax.Edit) bool { return !within(x.Span, core) })
+		reachesOut := slices.ContainsFunc(own, func(x syntax.Edit) bool { return !within(x.Span, block) })
 		switch {
 		case reachesOut && edits == nil:
 			return own
 		case own != nil && !reachesOut:
-			edits, taken = append(edits, own...), append(taken, core)
+			edits, taken = append(edits, own...), append(taken, block)
 		}
 	}
 	return edits
@@ -83,8 +83,8 @@ func (e *selection) matches(s *Statement) []found {
 	var places []found
 	for _, f := range ways {
 		var ok bool
-		f.binding, ok = e.bindRest(s, f.core(), variables, f.binding)
-		if ok && !e.isMade(s, f) && (len(e.drops) > 0 || !e.isAboutGroups() || e.groupsAlike(s, f.core(), f.binding)) {
+		f.binding, ok = e.bindRest(s, f.block(), variables, f.binding)
+		if ok && !e.isMade(s, f) && (len(e.drops) > 0 || !e.isAboutGroups() || e.groupsAlike(s, f.block(), f.binding)) {
 			places = append(places, f)
 		}
 	}
@@ -94,12 +94,12 @@ func (e *selection) matches(s *Statement) []found {
 // anchors lists the uses of the tables that a new condition goes with.
 func (e *selection) anchors(s *Statement, variables []*variable) []found {
 	if len(variables) == 0 {
-		variables = e.variablesOf(e.right.groupKeys(e.adds[0].written.Core)...)
+		variables = e.variablesOf(e.right.groupKeys(e.adds[0].written.Block)...)
 	}
 	var ways []found
 	for _, v := range variables {
 		for _, source := range s.tables {
-			inserted := source.Core.Write != nil && source.Core.Write.Kind == syntax.InsertRows
+			inserted := source.Block.Write != nil && source.Block.Write.Kind == syntax.InsertRows
 			if !v.standsFor(source.Table) || inserted || !e.concerns(s, source) {
 				continue
 			}
@@ -131,36 +131,36 @@ func (e *selection) isAboutGroups() bool {
 	return slices.ContainsFunc(e.adds, func(t *term) bool { return t.has(isAggregate) })
 }
 
-// groupsAlike reports whether a core has the groups that the new condition was put on: the same keys, over the same tables.
-func (e *selection) groupsAlike(s *Statement, core *syntax.Core, b binding) bool {
-	taught := e.adds[0].written.Core
-	return core.Grouped() && e.sameGrouping(s, core, taught, b) && seesTablesOf(core, taught)
+// groupsAlike reports whether a block has the groups that the new condition was put on: the same keys, over the same tables.
+func (e *selection) groupsAlike(s *Statement, block *syntax.Block, b binding) bool {
+	taught := e.adds[0].written.Block
+	return block.Grouped() && e.sameGrouping(s, block, taught, b) && seesTablesOf(block, taught)
 }
 
-// core returns where a match is: at its first condition, or else at its innermost row.
-func (f found) core() *syntax.Core {
+// block returns where a match is: at its first condition, or else at its innermost row.
+func (f found) block() *syntax.Block {
 	if len(f.conditions) == 0 {
-		return f.holder().Core
+		return f.holder().Block
 	}
 	if c := f.conditions[0]; isMembership(c) {
-		return c.written.Select.Cores[0]
+		return c.written.Select.Blocks[0]
 	}
-	return f.conditions[0].written.Core
+	return f.conditions[0].written.Block
 }
 
 // holder returns the bound source that stands last, which is the one that can see the others.
 func (b binding) holder() *syntax.Source {
 	var last *syntax.Source
 	for _, r := range b.rows {
-		if r.via.Core != nil && (last == nil || encloses(last.Core, r.via.Core) || last.Core == r.via.Core && r.via.Pos > last.Pos) {
+		if r.via.Block != nil && (last == nil || encloses(last.Block, r.via.Block) || last.Block == r.via.Block && r.via.Pos > last.Pos) {
 			last = r.via
 		}
 	}
 	return last
 }
 
-// encloses reports whether a core is a subquery that can see another.
-func encloses(outer, inner *syntax.Core) bool {
+// encloses reports whether a block is a subquery that can see another.
+func encloses(outer, inner *syntax.Block) bool {
 	for c := inner.Select.Outer; c != nil; c = c.Select.Outer {
 		if c == outer {
 			return true
@@ -216,7 +216,7 @@ func (e *selection) exchange(s *Statement, f found, dropped, added []*term) []sy
 	if len(added) == 0 {
 		return []syntax.Edit{edit.Drop(dropped[0].written)}
 	}
-	out := e.formatterFor(s, dropped[0].written.Core, f.binding)
+	out := e.formatterFor(s, dropped[0].written.Block, f.binding)
 	edits := []syntax.Edit{dropped[0].written.Replace(out.conjunction(added))}
 	for _, c := range dropped[1:] {
 		edits = append(edits, edit.Drop(c.written))
@@ -238,17 +238,17 @@ func (e *selection) require(s *Statement, f found, added []*term) []syntax.Edit 
 		about = f.binding
 	}
 	if e.isAboutGroups() {
-		out := e.formatterFor(s, f.core(), f.binding)
-		return out.unlessFailed(edit.Having(s.Query, f.core(), out.conjunction(added)))
+		out := e.formatterFor(s, f.block(), f.binding)
+		return out.unlessFailed(edit.Having(s.Query, f.block(), out.conjunction(added)))
 	}
 	if len(about.rows) > 1 && len(f.conditions) > 0 && !isImplied(f.conditions[0]) && !isMembership(f.conditions[0]) {
-		out := e.formatterFor(s, f.core(), about)
+		out := e.formatterFor(s, f.block(), about)
 		out.regroups = added[0].isLink()
 		return out.unlessFailed(syntax.Insert(f.conditions[0].written.Outer.End, " AND "+out.conjunction(added)))
 	}
 	holder := about.holder()
-	out := e.formatterFor(s, holder.Core, about)
-	if len(about.rows) > 1 || holder.Core.Select.Outer != nil && len(f.conditions) > 0 {
+	out := e.formatterFor(s, holder.Block, about)
+	if len(about.rows) > 1 || holder.Block.Select.Outer != nil && len(f.conditions) > 0 {
 		out.qualifies, out.regroups = true, added[0].isLink()
 	}
 	return out.unlessFailed(restrict(s, holder, out.conjunction(added))...)
@@ -258,7 +258,7 @@ func (e *selection) require(s *Statement, f found, added []*term) []syntax.Edit 
 func restrict(s *Statement, source *syntax.Source, condition string) []syntax.Edit {
 	switch {
 	case !facts.IsOptional(source):
-		return []syntax.Edit{edit.Where(s.Query, source.Core, condition)}
+		return []syntax.Edit{edit.Where(s.Query, source.Block, condition)}
 	case source.Join == syntax.LeftJoin && len(source.Implied) > 0:
 		return expandUsing(s, source.Implied[0])
 	case source.Join == syntax.LeftJoin:
@@ -270,7 +270,7 @@ func restrict(s *Statement, source *syntax.Source, condition string) []syntax.Ed
 
 // expandUsing writes the USING or NATURAL join of an implied equality with ON, so that it can be edited.
 func expandUsing(s *Statement, implied *syntax.Expr) []syntax.Edit {
-	source, c := implied.Args[1].Source, implied.Core
+	source, c := implied.Args[1].Source, implied.Block
 	if source == nil {
 		return nil
 	}

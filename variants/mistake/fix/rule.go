@@ -242,7 +242,7 @@ func (r reading) weighs(e *syntax.Expr) bool {
 			return r.excludes(v) && !v.IsNull() && !slices.Contains(named(topOf(e)), v)
 		})
 	case test == nil:
-		listsValues := e.Clause == syntax.InGroupBy || isResult(e) && e.Core.Distinct && len(e.Core.Outputs) == 1
+		listsValues := e.Clause == syntax.InGroupBy || isResult(e) && e.Block.Distinct && len(e.Block.Outputs) == 1
 		isKey := e.Parent == nil && listsValues && !r.placeholder && !r.expr.Has(isRange) && !r.expr.Has(isPattern)
 		fillsNull := e.Parent != nil && (e.Parent.Is(function.Defaults) || analysis.IsCall(e.Parent, "count"))
 		return isKey || r.pins() || fillsNull && r.isAboutNull() && !r.yields
@@ -282,7 +282,7 @@ func (r reading) guardsAggregates(uses []*syntax.Expr) bool {
 		return test != nil && !slices.ContainsFunc(r.samples, passes)
 	}
 	at := slices.IndexFunc(uses, guards)
-	return at >= 0 && len(uses[at].Core.Aggregates) > 0 && !slices.ContainsFunc(uses[at].Core.Aggregates, func(aggregate *syntax.Expr) bool {
+	return at >= 0 && len(uses[at].Block.Aggregates) > 0 && !slices.ContainsFunc(uses[at].Block.Aggregates, func(aggregate *syntax.Expr) bool {
 		return !aggregate.Has(func(e *syntax.Expr) bool { return slices.Contains(uses, e) && guards(e) })
 	})
 }

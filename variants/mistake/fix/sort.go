@@ -56,13 +56,13 @@ func keysOf(s *Statement, terms []*syntax.Term) []*term {
 func (e *ordering) apply(s *Statement) *Statement {
 	var edits []syntax.Edit
 	for _, sel := range s.Selects {
-		if len(sel.Cores) == 1 {
-			edits = append(edits, e.editsAt(s, sel.Cores[0], sel.OrderBy)...)
+		if len(sel.Blocks) == 1 {
+			edits = append(edits, e.editsAt(s, sel.Blocks[0], sel.OrderBy)...)
 		}
 	}
 	for _, x := range s.Exprs {
 		if x.Window != nil && x.Is(function.PeersApart) {
-			edits = append(edits, e.editsAt(s, x.Core, x.Window.OrderBy)...)
+			edits = append(edits, e.editsAt(s, x.Block, x.Window.OrderBy)...)
 		}
 	}
 	if edits == nil {
@@ -72,19 +72,19 @@ func (e *ordering) apply(s *Statement) *Statement {
 }
 
 // editsAt refines one list of sort keys, if it starts with the old ones. A draft that breaks ties itself has chosen.
-func (e *ordering) editsAt(s *Statement, core *syntax.Core, keys []*syntax.Term) (edits []syntax.Edit) {
+func (e *ordering) editsAt(s *Statement, block *syntax.Block, keys []*syntax.Term) (edits []syntax.Edit) {
 	if len(keys) < len(e.old) || len(e.after) > 0 && len(keys) > len(e.old) {
 		return nil
 	}
 	keys = keys[:len(e.old)]
 	b, _, ok := e.matchAmong(keysOf(e.wrong, e.old), keysOf(s, keys), binding{})
 	if ok {
-		b, ok = e.bindRest(s, core, e.variablesOf(e.added()...), b)
+		b, ok = e.bindRest(s, block, e.variablesOf(e.added()...), b)
 	}
-	if !ok || !e.hasOneValue(s, core, b) {
+	if !ok || !e.hasOneValue(s, block, b) {
 		return nil
 	}
-	out := e.formatterFor(s, core, b)
+	out := e.formatterFor(s, block, b)
 	if len(e.before) > 0 {
 		edits = append(edits, syntax.Insert(keys[0].Pos, out.order(e.right, e.before)+", "))
 	}
@@ -100,9 +100,9 @@ func (e *ordering) editsAt(s *Statement, core *syntax.Core, keys []*syntax.Term)
 }
 
 // hasOneValue reports whether each new key has one value for a row of the result, where rows are merged.
-func (e *ordering) hasOneValue(s *Statement, core *syntax.Core, b binding) bool {
-	_, _, grouped := e.matchAmong(e.added(), s.groupKeys(core), b)
-	return grouped || !core.Distinct && !core.Grouped()
+func (e *ordering) hasOneValue(s *Statement, block *syntax.Block, b binding) bool {
+	_, _, grouped := e.matchAmong(e.added(), s.groupKeys(block), b)
+	return grouped || !block.Distinct && !block.Grouped()
 }
 
 // order formats sort keys of one of the pair's statements.

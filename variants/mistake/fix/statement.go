@@ -57,8 +57,8 @@ func NewStatement(q *syntax.Query) *Statement {
 	for _, e := range q.Exprs {
 		s.addPlace(e)
 	}
-	for _, c := range q.Cores {
-		s.addCore(c)
+	for _, c := range q.Blocks {
+		s.addBlock(c)
 	}
 	for _, w := range q.Writes {
 		s.addWrite(w)
@@ -93,7 +93,7 @@ func (s *Statement) addPlace(e *syntax.Expr) {
 	}
 }
 
-func (s *Statement) addCore(c *syntax.Core) {
+func (s *Statement) addBlock(c *syntax.Block) {
 	first := len(s.conditions)
 	for _, e := range slices.Concat(c.Conditions(), c.Having.Conjuncts()) {
 		t := s.termOf(e)
@@ -124,13 +124,13 @@ func (s *Statement) addWrite(w *syntax.Write) {
 	}
 	for _, u := range w.Upserts {
 		for _, a := range u.Set {
-			assign(u.Select.Cores[0].From[0], a.Column, a.Expr)
+			assign(u.Select.Blocks[0].From[0], a.Column, a.Expr)
 		}
 	}
 	if w.Input == nil {
 		return
 	}
-	for _, c := range w.Input.Cores {
+	for _, c := range w.Input.Blocks {
 		for _, values := range append(slices.Clip(c.Rows), analysis.Outputs(c)) {
 			for i := range min(len(values), len(w.Inserted)) {
 				assign(w.Target, w.Inserted[i].Column, values[i])
@@ -188,7 +188,7 @@ func (s *Statement) uses(r row, column *schema.Column) []*syntax.Expr {
 
 // isRead is false for a result of a subquery that has no part in the statement's own.
 func (s *Statement) isRead(e *syntax.Expr, depth int) bool {
-	if !feedsReader(e) || e.Core.Distinct || depth == maxNesting {
+	if !feedsReader(e) || e.Block.Distinct || depth == maxNesting {
 		return true
 	}
 	return slices.ContainsFunc(s.readers[e], func(name *syntax.Expr) bool { return s.isRead(topOf(name), depth+1) })
@@ -206,13 +206,13 @@ func (s *Statement) assigns(r row, column *schema.Column) bool {
 
 // isResult reports whether e is a whole result column.
 func isResult(e *syntax.Expr) bool {
-	return e.Clause == syntax.InResult && slices.ContainsFunc(e.Core.Outputs, func(r *syntax.Result) bool { return r.Expr == e })
+	return e.Clause == syntax.InResult && slices.ContainsFunc(e.Block.Outputs, func(r *syntax.Result) bool { return r.Expr == e })
 }
 
 // feedsReader reports whether e is a result column that other selects read by name, and see through.
 func feedsReader(e *syntax.Expr) bool {
-	s := e.Core.Select
-	return isResult(e) && len(s.Cores) == 1 && (s.Role == syntax.RoleFrom || s.Role == syntax.RoleCTE)
+	s := e.Block.Select
+	return isResult(e) && len(s.Blocks) == 1 && (s.Role == syntax.RoleFrom || s.Role == syntax.RoleCTE)
 }
 
 // handsOn reports whether e is a bare column that a subquery only passes to its readers.
@@ -226,7 +226,7 @@ func topOf(e *syntax.Expr) *syntax.Expr {
 	return e
 }
 
-// isConjunct reports whether every row of e's core must meet e.
+// isConjunct reports whether every row of e's block must meet e.
 func isConjunct(e *syntax.Expr) bool {
 	for analysis.IsBinary(e.Parent, "AND") {
 		e = e.Parent
@@ -256,22 +256,22 @@ func (s *Statement) tablesIn(inner *syntax.Select) []*syntax.Source {
 
 // looksUp reports whether a subquery after EXISTS or IN only requires one row of one table, found by its key, to meet some tests.
 func (s *Statement) looksUp(inner *syntax.Select) bool {
-	core, owner := analysis.Only(inner), inner.Owner
-	if core == nil || inner.Role == syntax.RoleScalar || owner.Not || !isConjunct(owner) || core.Grouped() || inner.Limit != nil {
+	block, owner := analysis.Only(inner), inner.Owner
+	if block == nil || inner.Role == syntax.RoleScalar || owner.Not || !isConjunct(owner) || block.Grouped() || inner.Limit != nil {
 		return false
 	}
-	if tables := s.tablesIn(inner); len(tables) != 1 || len(core.From) != 1 || tables[0] != core.From[0] {
+	if tables := s.tablesIn(inner); len(tables) != 1 || len(block.From) != 1 || tables[0] != block.From[0] {
 		return false
 	}
 	var linked []*schema.Column
 	for _, link := range s.conditions {
 		for _, side := range link.args {
-			if link.isLink() && side.row.base == core.From[0] {
+			if link.isLink() && side.row.base == block.From[0] {
 				linked = append(linked, side.column)
 			}
 		}
 	}
-	return core.From[0].Table.IsKey(linked...)
+	return block.From[0].Table.IsKey(linked...)
 }
 
 // outerColumns lists the columns that a subquery takes from outside.
@@ -288,13 +288,13 @@ func (s *Statement) outerColumns(inner *syntax.Select) []*term {
 // isGroupedBy reports whether a column has a part in a key of GROUP BY.
 func (s *Statement) isGroupedBy(column *term) bool {
 	is := func(t *term) bool { return t.column == column.column && t.row.base == column.row.base }
-	return slices.ContainsFunc(s.Cores, func(c *syntax.Core) bool {
+	return slices.ContainsFunc(s.Blocks, func(c *syntax.Block) bool {
 		return slices.ContainsFunc(s.groupKeys(c), func(key *term) bool { return key.has(is) })
 	})
 }
 
-// groupKeys lists the keys of a core.
-func (s *Statement) groupKeys(c *syntax.Core) []*term {
+// groupKeys lists the keys of a block.
+func (s *Statement) groupKeys(c *syntax.Block) []*term {
 	keys := make([]*term, len(c.GroupBy))
 	for i, e := range c.GroupBy {
 		keys[i] = s.terms[e]

@@ -35,14 +35,14 @@ func newSwap(p *pair, v *variable) *swap {
 	}
 	view = view.opened()
 	if len(view.tables) == 1 && view.tables[0].Table == e.from &&
-		len(view.conditions) > 0 && !slices.ContainsFunc(view.Cores, (*syntax.Core).Grouped) {
+		len(view.conditions) > 0 && !slices.ContainsFunc(view.Blocks, (*syntax.Block).Grouped) {
 		e.filter = &selection{pattern: pattern{pair: newPair(whole, view)}, adds: view.conditions}
 	}
 	return e
 }
 
 func isDeleted(s *syntax.Source) bool {
-	return s.Core.Write != nil && s.Core.Write.Target == s && s.Core.Write.Kind == syntax.DeleteRows
+	return s.Block.Write != nil && s.Block.Write.Target == s && s.Block.Write.Kind == syntax.DeleteRows
 }
 
 // apply swaps each use of the table. One that the view cannot serve gets the view's filter.
@@ -55,7 +55,7 @@ func (e *swap) apply(s *Statement) *Statement {
 	}
 	var edits []syntax.Edit
 	for _, source := range s.tables {
-		if source.Table == e.from && source.Core.Select.Role != syntax.RoleUpsert && e.isOpen(s, source) {
+		if source.Table == e.from && source.Block.Select.Role != syntax.RoleUpsert && e.isOpen(s, source) {
 			edits = append(edits, e.editsAt(s, source, nil)...)
 		}
 	}
@@ -82,8 +82,8 @@ func (e *swap) withoutClashes(s *Statement) *Statement {
 	var edits []syntax.Edit
 	for _, x := range s.Exprs {
 		bare := x.Kind == syntax.Column && x.Qualifier == "" && x.Source != nil && x.Source.Name != "" && x.End > 0
-		beside := slices.ContainsFunc(x.Core.From, func(source *syntax.Source) bool { return source.Table == e.from })
-		if !bare || !beside || len(x.Core.From) == 1 && x.Source.Table == e.from {
+		beside := slices.ContainsFunc(x.Block.From, func(source *syntax.Source) bool { return source.Table == e.from })
+		if !bare || !beside || len(x.Block.From) == 1 && x.Source.Table == e.from {
 			continue
 		}
 		if e.renamed[x.Column] != "" || e.to.Column(x.Name) != nil && e.from.Column(x.Name) == nil {
@@ -103,7 +103,7 @@ func (e *swap) isOpen(s *Statement, source *syntax.Source) bool {
 
 // editsAt swaps one source, or returns nil if the new table lacks a column. Relinked, which may be nil, is a use that is edited elsewhere.
 func (e *swap) editsAt(s *Statement, source *syntax.Source, relinked *syntax.Expr) []syntax.Edit {
-	written := source.Core.Write != nil && source.Core.Write.Target == source
+	written := source.Block.Write != nil && source.Block.Write.Target == source
 	if written && (e.to.View || len(e.renamed) > 0 || isDeleted(source) && !e.deletes) {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (e *swap) editsAt(s *Statement, source *syntax.Source, relinked *syntax.Exp
 		return []syntax.Edit{source.NameSpan.Replace(name + " AS " + syntax.Name(source.Name))}
 	}
 	for _, x := range s.Exprs {
-		if x.Kind == syntax.Star && !source.Aliased && x.Core == source.Core && schema.Fold(x.Qualifier) == schema.Fold(source.Name) {
+		if x.Kind == syntax.Star && !source.Aliased && x.Block == source.Block && schema.Fold(x.Qualifier) == schema.Fold(source.Name) {
 			edits = append(edits, x.Replace(name+".*"))
 		}
 	}

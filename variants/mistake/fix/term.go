@@ -39,7 +39,9 @@ type term struct {
 type row struct{ base, via *syntax.Source }
 
 // is reports whether two rows are one. Two readers of one CTE have different rows.
-func (r row) is(o row) bool { return r.base == o.base && (r.via == o.via || r.via.Core != o.via.Core) }
+func (r row) is(o row) bool {
+	return r.base == o.base && (r.via == o.via || r.via.Block != o.via.Block)
+}
 
 // The heads that are more than a label.
 const (
@@ -104,18 +106,18 @@ func (s *Statement) follow(e *syntax.Expr) *term {
 	return &t
 }
 
-// isSameInAllArms reports whether a result column is of the only core of its select, or is one stored column in all of them.
+// isSameInAllArms reports whether a result column is of the only block of its select, or is one stored column in all of them.
 func isSameInAllArms(result *syntax.Expr) bool {
-	at := slices.Index(analysis.Outputs(result.Core), result)
-	return !slices.ContainsFunc(result.Core.Select.Cores, func(arm *syntax.Core) bool {
-		return arm != result.Core && (result.Column == nil || at < 0 || at >= len(arm.Outputs) || arm.Outputs[at].Expr.Column != result.Column)
+	at := slices.Index(analysis.Outputs(result.Block), result)
+	return !slices.ContainsFunc(result.Block.Select.Blocks, func(arm *syntax.Block) bool {
+		return arm != result.Block && (result.Column == nil || at < 0 || at >= len(arm.Outputs) || arm.Outputs[at].Expr.Column != result.Column)
 	})
 }
 
 // isFromUnion reports whether e names a column of a subquery with several arms.
 func isFromUnion(e *syntax.Expr) bool {
 	for ; e.Target != nil; e = e.Target {
-		if e.Source != nil && len(e.Target.Core.Select.Cores) > 1 {
+		if e.Source != nil && len(e.Target.Block.Select.Blocks) > 1 {
 			return true
 		}
 	}

@@ -307,13 +307,13 @@ func (s *Statement) isReported(e *syntax.Expr, depth int) bool {
 		}
 		e = e.Parent
 	}
-	switch role := e.Core.Select.Role; {
+	switch role := e.Block.Select.Role; {
 	case !isResult(e) || depth == maxNesting:
 		return e.Clause == syntax.InGroupBy
 	case s.assigned[e] != nil:
 		return s.assigned[e].column.Affinity != schema.Integer
 	case role == syntax.RoleScalar:
-		return s.isReported(e.Core.Select.Owner, depth+1)
+		return s.isReported(e.Block.Select.Owner, depth+1)
 	case !feedsReader(e):
 		return role != syntax.RoleIn && role != syntax.RoleExists
 	}
@@ -358,7 +358,7 @@ func (w *wrapping) edits(out *formatter, use *term) []syntax.Edit {
 	}
 	out.given = map[string]string{out.key(w.inner): edit.Operand(e, out.draft.Text(e.Span))}
 	edits := []syntax.Edit{e.Replace(placed(out.format(w.outer), w.outer.defined, e))}
-	if e.Kind == syntax.Column && isResult(e) && aliasOf(e) == "" && e.Core.Write == nil && e.Core.Select.Role == syntax.RoleRoot {
+	if e.Kind == syntax.Column && isResult(e) && aliasOf(e) == "" && e.Block.Write == nil && e.Block.Select.Role == syntax.RoleRoot {
 		edits = append(edits, syntax.Insert(e.Outer.End, " AS "+syntax.Name(e.Name)))
 	}
 	return edits

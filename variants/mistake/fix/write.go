@@ -31,8 +31,8 @@ func (d *deriver) deriveStamps() (stamps []*stamp) {
 		if v.isNew() || v.isGone() || v.isSwapped() || !isChanged(v.wrong) || !isChanged(v.right) {
 			continue
 		}
-		e := &stamp{pattern: pattern{pair: d.pair}, taught: v.wrong.Core.Write}
-		corrected := v.right.Core.Write
+		e := &stamp{pattern: pattern{pair: d.pair}, taught: v.wrong.Block.Write}
+		corrected := v.right.Block.Write
 		e.added = slices.DeleteFunc(slices.Clone(corrected.Set), func(a *syntax.Assignment) bool { return sets(e.taught, a.Column) })
 		keepsOwn := len(corrected.Set) == len(e.taught.Set)+len(e.added)
 		if len(e.added) > 0 && keepsOwn && !slices.ContainsFunc(e.added, func(a *syntax.Assignment) bool { return a.Column == nil }) {
@@ -60,7 +60,7 @@ func doAlike(wrong, right *syntax.Query) bool {
 
 // isChanged reports whether a source is the target of an UPDATE or a DELETE.
 func isChanged(s *syntax.Source) bool {
-	w := s.Core.Write
+	w := s.Block.Write
 	return w != nil && w.Target == s && w.Kind != syntax.InsertRows
 }
 
@@ -75,7 +75,7 @@ func (e *stamp) apply(s *Statement) *Statement {
 			continue
 		}
 		b, _ := binding{}.withRow(e.variableOf[e.taught.Target], row{w.Target, w.Target})
-		out := e.formatterFor(s, w.Target.Core, b)
+		out := e.formatterFor(s, w.Target.Block, b)
 		if w.Kind == syntax.DeleteRows {
 			keywords := syntax.Span{Pos: w.Verb.Pos, End: w.Target.Pos}
 			edits = append(edits, out.unlessFailed(keywords.Replace("UPDATE "), syntax.Insert(w.Target.End, " SET "+e.list(out)))...)
@@ -95,7 +95,7 @@ func withUpserts(writes []*syntax.Write) []*syntax.Write {
 	for _, w := range writes {
 		for _, u := range w.Upserts {
 			if len(u.Set) > 0 {
-				all = append(all, &syntax.Write{Kind: syntax.UpdateRows, Target: u.Select.Cores[0].From[0], Set: u.Set})
+				all = append(all, &syntax.Write{Kind: syntax.UpdateRows, Target: u.Select.Blocks[0].From[0], Set: u.Set})
 			}
 		}
 	}
@@ -155,7 +155,7 @@ func (e *selection) guarded() *syntax.Write {
 	if len(old) != 1 || !isChanged(old[0].wrong) || slices.ContainsFunc(e.adds, func(t *term) bool { return t.has(marksGone) }) {
 		return nil
 	}
-	return old[0].wrong.Core.Write
+	return old[0].wrong.Block.Write
 }
 
 // isAtRisk reports whether a source is changed as the guarded write's rows were. What must not be updated must not be deleted either.

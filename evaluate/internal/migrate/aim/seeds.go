@@ -117,14 +117,14 @@ func unseeded(w *syntax.Write) (premises []assume.Assumption) {
 
 // written returns the expressions that a write gives to columns, for each row that it lists or else for all.
 func written(w *syntax.Write) (rows []map[*schema.Column]*syntax.Expr) {
-	if w.Input == nil || len(w.Input.Cores[0].Rows) == 0 {
+	if w.Input == nil || len(w.Input.Blocks[0].Rows) == 0 {
 		row := map[*schema.Column]*syntax.Expr{}
 		for _, a := range slices.Concat(w.Set, w.Inserted) {
 			row[a.Column] = a.Expr
 		}
 		return append(rows, row)
 	}
-	for _, listed := range w.Input.Cores[0].Rows {
+	for _, listed := range w.Input.Blocks[0].Rows {
 		row := map[*schema.Column]*syntax.Expr{}
 		for i, a := range w.Inserted[:min(len(w.Inserted), len(listed))] {
 			row[a.Column] = listed[i]

@@ -61,15 +61,15 @@ func Conditions(before *schema.Schema, t *trace.Trace, table *schema.Table, copi
 		if err != nil || copied == (len(q.Writes) > 0) {
 			continue
 		}
-		for _, core := range q.Cores {
-			if len(core.From) != 1 || core.From[0].Table == nil || core.Where == nil || copied && core.From[0].Table != table {
+		for _, block := range q.Blocks {
+			if len(block.From) != 1 || block.From[0].Table == nil || block.Where == nil || copied && block.From[0].Table != table {
 				continue
 			}
-			condition := q.Text(core.Where.Outer)
+			condition := q.Text(block.Where.Outer)
 			if copied {
 				condition = "(" + condition + ") IS NOT TRUE"
 			}
-			query := "SELECT 1 FROM " + q.Text(core.From[0].Span) + " WHERE " + condition
+			query := "SELECT 1 FROM " + q.Text(block.From[0].Span) + " WHERE " + condition
 			assumptions = append(assumptions, assume.Assumption{Kind: assume.NoRows, SQL: query})
 		}
 	}
@@ -106,8 +106,8 @@ func eachFormatted(q *syntax.Query, visit func(*syntax.Expr, function.Kind)) {
 			visit(e.Args[0], function.JSON)
 		}
 	}
-	for _, core := range q.Cores {
-		for _, s := range core.From {
+	for _, block := range q.Blocks {
+		for _, s := range block.From {
 			if len(s.Args) > 0 && strings.HasPrefix(schema.Fold(s.TableName), "json") {
 				visit(s.Args[0], function.JSON)
 			}

@@ -62,7 +62,7 @@ func (x *Index) readFeed(s *schema.Schema, trigger syntax.Trigger) {
 		if err != nil || len(q.Writes) == 0 || q.Writes[0].Target.Table != x.Table || q.Writes[0].Input == nil {
 			continue
 		}
-		input := q.Writes[0].Input.Cores[0]
+		input := q.Writes[0].Input.Blocks[0]
 		x.fed, x.mirrors = trigger.When == "1" && input.Where == nil && len(input.From) == 0, nil
 		for _, a := range q.Writes[0].Inserted {
 			if a.Expr != nil && a.Expr.Kind == syntax.Column && strings.EqualFold(a.Expr.Qualifier, "new") {

@@ -10,11 +10,11 @@ import (
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/fixture"
 )
 
-func core(t *testing.T, sql string) *syntax.Core { return fixture.Parse(t, sql).Root.Cores[0] }
+func block(t *testing.T, sql string) *syntax.Block { return fixture.Parse(t, sql).Root.Blocks[0] }
 
 func TestCanonIgnoresSpellingAndKeepsMeaning(t *testing.T) {
 	canon := func(condition string) string {
-		return analysis.Canon(core(t, "SELECT 1 FROM orders o WHERE "+condition).Where)
+		return analysis.Canon(block(t, "SELECT 1 FROM orders o WHERE "+condition).Where)
 	}
 	for _, c := range []struct {
 		a, b  string
@@ -36,7 +36,7 @@ func TestCanonIgnoresSpellingAndKeepsMeaning(t *testing.T) {
 
 func TestLinksKnowTheirPartnersAndBranches(t *testing.T) {
 	var got []string
-	for _, l := range analysis.Links(core(t, "SELECT 1 FROM customers c, orders o JOIN items i ON i.order_id = o.id WHERE o.customer = c.id AND line = 1")) {
+	for _, l := range analysis.Links(block(t, "SELECT 1 FROM customers c, orders o JOIN items i ON i.order_id = o.id WHERE o.customer = c.id AND line = 1")) {
 		got = append(got, fmt.Sprint(l.Near.Source.Name, ">", l.Far.Source.Name, " ", l.ToOne(), " ", len(l.Branch())))
 	}
 	// The filter on line completes the key of items.
@@ -51,7 +51,7 @@ func TestRowKey(t *testing.T) {
 		"(SELECT SUM(tip), status AS s FROM orders GROUP BY status)": "[s]",
 		"(SELECT SUM(tip) FROM orders GROUP BY status)":              "[]",
 	} {
-		if got := fmt.Sprint(analysis.RowKey(core(t, "SELECT 1 FROM "+source).From[0])); got != want {
+		if got := fmt.Sprint(analysis.RowKey(block(t, "SELECT 1 FROM "+source).From[0])); got != want {
 			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}
@@ -79,7 +79,7 @@ func TestCursorOf(t *testing.T) {
 		"WHERE placed > :p ORDER BY placed":                                     "",
 	} {
 		q, got := fixture.Parse(t, "SELECT id FROM orders "+tail), ""
-		if cursor := analysis.CursorOf(q.Root.Cores[0]); cursor.Whole != nil {
+		if cursor := analysis.CursorOf(q.Root.Blocks[0]); cursor.Whole != nil {
 			got = q.Text(cursor.Condition.Span)
 		}
 		if got != want {
@@ -94,7 +94,7 @@ func TestPeriodsAreNumberedWithoutAGapAtTheEndOfAYear(t *testing.T) {
 		"strftime('%Y%m', placed)": "month", "substr(placed, 1, 7)": "month", "CAST(strftime('%Y', placed) AS INTEGER)": "year",
 		"strftime('%H', placed)": "", "amount": "",
 	} {
-		period, ok := analysis.PeriodOf(analysis.Outputs(core(t, "SELECT "+sql+" FROM orders"))[0])
+		period, ok := analysis.PeriodOf(analysis.Outputs(block(t, "SELECT "+sql+" FROM orders"))[0])
 		if ok != (want != "") || ok && period.Name != want {
 			t.Errorf("%s: got %q and %v, want %q", sql, period.Name, ok, want)
 		}

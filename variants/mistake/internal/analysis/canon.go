@@ -75,7 +75,7 @@ func Operands(e *syntax.Expr) []*syntax.Expr {
 	case IsCall(e, "count") && len(e.Args) == 1 && !e.Distinct && !facts.Nullable(e.Args[0]):
 		return nil
 	case e.Select != nil && e.Kind != syntax.Exists:
-		return append(slices.Clone(e.Args), Outputs(e.Select.Cores[0])...)
+		return append(slices.Clone(e.Args), Outputs(e.Select.Blocks[0])...)
 	case e.Window == nil && e.Filter == nil:
 		return e.Args
 	}

@@ -105,8 +105,8 @@ func NullableColumns(e *syntax.Expr) []*schema.Column {
 	return columns
 }
 
-// Outputs lists the expressions of a core's result columns.
-func Outputs(c *syntax.Core) []*syntax.Expr {
+// Outputs lists the expressions of a block's result columns.
+func Outputs(c *syntax.Block) []*syntax.Expr {
 	list := make([]*syntax.Expr, len(c.Outputs))
 	for i, r := range c.Outputs {
 		list[i] = r.Expr
@@ -115,7 +115,7 @@ func Outputs(c *syntax.Core) []*syntax.Expr {
 }
 
 // HasStar reports whether a result column is a star.
-func HasStar(c *syntax.Core) bool {
+func HasStar(c *syntax.Block) bool {
 	return slices.ContainsFunc(c.Results, func(r *syntax.Result) bool { return r.Expr.Kind == syntax.Star })
 }
 
@@ -124,24 +124,24 @@ func HasSubquery(e *syntax.Expr) bool {
 	return e.Has(func(x *syntax.Expr) bool { return x.Select != nil })
 }
 
-// Only returns the core of a select that has just one, reads tables and is no write, or nil. S may be nil.
-func Only(s *syntax.Select) *syntax.Core {
-	if s == nil || len(s.Cores) != 1 || len(s.Cores[0].From) == 0 || s.Cores[0].Write != nil {
+// Only returns the block of a select that has just one, reads tables and is no write, or nil. S may be nil.
+func Only(s *syntax.Select) *syntax.Block {
+	if s == nil || len(s.Blocks) != 1 || len(s.Blocks[0].From) == 0 || s.Blocks[0].Write != nil {
 		return nil
 	}
-	return s.Cores[0]
+	return s.Blocks[0]
 }
 
-// Total reports whether a core aggregates all its rows into one.
-func Total(c *syntax.Core) bool { return c.Grouped() && len(c.GroupBy) == 0 }
+// Total reports whether a block aggregates all its rows into one.
+func Total(c *syntax.Block) bool { return c.Grouped() && len(c.GroupBy) == 0 }
 
 // OneRow reports whether a select has at most one row whatever its tables hold.
 func OneRow(s *syntax.Select) bool {
 	if s.Limit != nil && IsNumber(s.Limit.Count, 1) {
 		return true
 	}
-	c := s.Cores[0]
-	return len(s.Cores) == 1 && !c.Values && (Total(c) || Fix(c, nil).All(c.From))
+	c := s.Blocks[0]
+	return len(s.Blocks) == 1 && !c.Values && (Total(c) || Fix(c, nil).All(c.From))
 }
 
 var (

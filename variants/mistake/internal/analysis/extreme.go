@@ -46,8 +46,8 @@ func RivalTop(e *syntax.Expr, other *syntax.Query) bool {
 	return picks && other != nil && PicksTop(other)
 }
 
-// AgainstSubquery returns what a comparison or an IN holds against a plain uncorrelated subquery, and its core.
-func AgainstSubquery(e *syntax.Expr) (x *syntax.Expr, inner *syntax.Core) {
+// AgainstSubquery returns what a comparison or an IN holds against a plain uncorrelated subquery, and its block.
+func AgainstSubquery(e *syntax.Expr) (x *syntax.Expr, inner *syntax.Block) {
 	s := e.Select
 	switch {
 	case e.Kind == syntax.In:
@@ -60,17 +60,17 @@ func AgainstSubquery(e *syntax.Expr) (x *syntax.Expr, inner *syntax.Core) {
 	if x == nil || Only(s) == nil || s.Correlated {
 		return nil, nil
 	}
-	return x, s.Cores[0]
+	return x, s.Blocks[0]
 }
 
-// SameScope reports whether the subquery of a condition reads the same rows as the core around it.
+// SameScope reports whether the subquery of a condition reads the same rows as the block around it.
 func SameScope(e *syntax.Expr) bool {
 	_, inner := AgainstSubquery(e)
-	return slices.Equal(Scope(e.Core, e), Scope(inner, nil))
+	return slices.Equal(Scope(e.Block, e), Scope(inner, nil))
 }
 
-// Scope spells the tables and conditions of a core, but for one.
-func Scope(c *syntax.Core, except *syntax.Expr) []string {
+// Scope spells the tables and conditions of a block, but for one.
+func Scope(c *syntax.Block, except *syntax.Expr) []string {
 	var parts []string
 	for _, s := range c.From {
 		parts = append(parts, schema.Fold(s.TableName))
@@ -85,7 +85,7 @@ func Scope(c *syntax.Core, except *syntax.Expr) []string {
 }
 
 // AgainstOwnExtreme finds, in a condition, a table's column x that is held against the MIN, MAX or AVG of the
-// same column, which another core reads as y. X is nil if there is none.
+// same column, which another block reads as y. X is nil if there is none.
 func AgainstOwnExtreme(e *syntax.Expr) (x, y *syntax.Expr, aggregate string) {
 	var mine, theirs []*syntax.Expr
 	switch {
@@ -93,14 +93,14 @@ func AgainstOwnExtreme(e *syntax.Expr) (x, y *syntax.Expr, aggregate string) {
 		mine, theirs = e.Args, []*syntax.Expr{e.Args[1], e.Args[0]}
 	case e.Kind != syntax.In || Only(e.Select) == nil || e.Not:
 	case e.Args[0].Kind == syntax.Vector:
-		mine, theirs = e.Args[0].Args, Outputs(e.Select.Cores[0])
+		mine, theirs = e.Args[0].Args, Outputs(e.Select.Blocks[0])
 	default:
-		mine, theirs = e.Args, Outputs(e.Select.Cores[0])
+		mine, theirs = e.Args, Outputs(e.Select.Blocks[0])
 	}
 	for i, x := range mine[:min(len(mine), len(theirs))] {
 		y, aggregate := extremeOf(theirs[i])
 		sameColumn := y != nil && x.Column != nil && y.Column == x.Column
-		if sameColumn && x.Core == x.Source.Core && y.Core == y.Source.Core && y.Core != x.Core {
+		if sameColumn && x.Block == x.Source.Block && y.Block == y.Source.Block && y.Block != x.Block {
 			return x, y, aggregate
 		}
 	}
@@ -112,7 +112,7 @@ func extremeOf(e *syntax.Expr) (*syntax.Expr, string) {
 	e = e.Origin()
 	if e.Kind == syntax.Subquery && Only(e.Select) != nil {
 		s := e.Select
-		e = s.Cores[0].Outputs[0].Expr
+		e = s.Blocks[0].Outputs[0].Expr
 		if sortsAndCuts(s) && IsNumber(s.Limit.Count, 1) && s.OrderBy[0].Expr.Same(e) {
 			if s.OrderBy[0].Desc {
 				return e, "MAX"

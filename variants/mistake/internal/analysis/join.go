@@ -22,11 +22,11 @@ func IsLink(e *syntax.Expr) bool {
 	return x != nil && y != nil && x != y
 }
 
-// Links lists the links between the sources of a core, each from both sides.
-func Links(c *syntax.Core) []Link {
+// Links lists the links between the sources of a block, each from both sides.
+func Links(c *syntax.Block) []Link {
 	var links []Link
 	for _, e := range c.Conditions() {
-		if IsLink(e) && e.Args[0].Source.Core == c && e.Args[1].Source.Core == c {
+		if IsLink(e) && e.Args[0].Source.Block == c && e.Args[1].Source.Block == c {
 			links = append(links, Link{e, e.Args[0], e.Args[1]}, Link{e, e.Args[1], e.Args[0]})
 		}
 	}
@@ -35,7 +35,7 @@ func Links(c *syntax.Core) []Link {
 
 // Branch lists the sources that hang on the far side of a link, nearest first.
 func (l Link) Branch() []*syntax.Source {
-	branch, links := []*syntax.Source{l.Far.Source}, Links(l.Far.Source.Core)
+	branch, links := []*syntax.Source{l.Far.Source}, Links(l.Far.Source.Block)
 	for i := 0; i < len(branch); i++ {
 		for _, next := range links {
 			if s := next.Far.Source; next.Near.Source == branch[i] && s != l.Near.Source && !slices.Contains(branch, s) {
@@ -48,13 +48,13 @@ func (l Link) Branch() []*syntax.Source {
 
 // ToOne reports whether a row on the near side has at most one partner.
 func (l Link) ToOne() bool {
-	return Fix(l.Near.Source.Core, nil, l.Near.Source).Sources[l.Far.Source]
+	return Fix(l.Near.Source.Block, nil, l.Near.Source).Sources[l.Far.Source]
 }
 
 // FarColumns lists the table columns by which the far source is linked to the near one.
 func (l Link) FarColumns() []*schema.Column {
 	var columns []*schema.Column
-	for _, x := range Links(l.Near.Source.Core) {
+	for _, x := range Links(l.Near.Source.Block) {
 		if c := x.Far.Column; x.Near.Source == l.Near.Source && x.Far.Source == l.Far.Source && c != nil && !slices.Contains(columns, c) {
 			columns = append(columns, c)
 		}
@@ -99,21 +99,21 @@ func Mentions(q *syntax.Query, e *syntax.Expr, sources ...*syntax.Source) bool {
 	})
 }
 
-// Shown reports whether sources of a core serve for more than its ON and WHERE.
+// Shown reports whether sources of a block serve for more than its ON and WHERE.
 func Shown(q *syntax.Query, sources ...*syntax.Source) bool {
-	c := sources[0].Core
+	c := sources[0].Block
 	rows := RowsSpan(c)
 	return slices.ContainsFunc(Uses(q, sources...), func(e *syntax.Expr) bool { return !Within(e, rows) }) ||
 		slices.ContainsFunc(c.Outputs, func(r *syntax.Result) bool { return slices.Contains(sources, r.Expr.Source) })
 }
 
-// Filters lists the conditions of a core that mention the sources and are no links.
+// Filters lists the conditions of a block that mention the sources and are no links.
 func Filters(q *syntax.Query, sources ...*syntax.Source) []*syntax.Expr {
-	return slices.DeleteFunc(sources[0].Core.Conditions(), func(e *syntax.Expr) bool { return IsLink(e) || !Mentions(q, e, sources...) })
+	return slices.DeleteFunc(sources[0].Block.Conditions(), func(e *syntax.Expr) bool { return IsLink(e) || !Mentions(q, e, sources...) })
 }
 
-// RowsSpan runs from the first source of a core to the end of its WHERE clause.
-func RowsSpan(c *syntax.Core) syntax.Span {
+// RowsSpan runs from the first source of a block to the end of its WHERE clause.
+func RowsSpan(c *syntax.Block) syntax.Span {
 	span := syntax.Span{Pos: c.From[0].Pos, End: c.FromEnd}
 	if c.Where != nil {
 		span.End = c.Where.Outer.End

@@ -41,12 +41,12 @@ func RowKey(s *syntax.Source) []string {
 func Known(s *syntax.Source) bool { return s.Table != nil || s.Select != nil }
 
 // Fix follows keys and equalities outwards, as the author of a query would, from the given expressions and rows.
-func Fix(c *syntax.Core, known []*syntax.Expr, sources ...*syntax.Source) facts.Fixed {
+func Fix(c *syntax.Block, known []*syntax.Expr, sources ...*syntax.Source) facts.Fixed {
 	return facts.Lenient.Fix(c, known, sources...)
 }
 
-// Subjects is Fix for the groups of a core as its author sees them, for whom a name stands for its row.
-func Subjects(c *syntax.Core, sources ...*syntax.Source) facts.Fixed {
+// Subjects is Fix for the groups of a block as its author sees them, for whom a name stands for its row.
+func Subjects(c *syntax.Block, sources ...*syntax.Source) facts.Fixed {
 	for _, s := range c.From {
 		if slices.ContainsFunc(ColumnsOf(s, c.GroupBy), IsLabel) {
 			sources = append(sources, s)
@@ -55,8 +55,8 @@ func Subjects(c *syntax.Core, sources ...*syntax.Source) facts.Fixed {
 	return Fix(c, c.GroupBy, sources...)
 }
 
-// Identify reports whether no two result rows of a core can agree on the expressions.
-func Identify(c *syntax.Core, known []*syntax.Expr) bool { return Fix(c, known).Identifies() }
+// Identify reports whether no two result rows of a block can agree on the expressions.
+func Identify(c *syntax.Block, known []*syntax.Expr) bool { return Fix(c, known).Identifies() }
 
 // OfOneTable returns the table columns that the expressions are, and their source.
 // It is nil unless they all are plain columns of one table.

@@ -51,8 +51,8 @@ type Cursor struct {
 	Whole, Condition, Key, Parameter *syntax.Expr
 }
 
-// CursorOf finds the cursor of a core, which may be nil. Its Whole is nil if there is none.
-func CursorOf(c *syntax.Core) Cursor {
+// CursorOf finds the cursor of a block, which may be nil. Its Whole is nil if there is none.
+func CursorOf(c *syntax.Block) Cursor {
 	if c == nil || c.Select.Limit == nil || len(c.Select.OrderBy) == 0 {
 		return Cursor{}
 	}

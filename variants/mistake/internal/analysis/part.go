@@ -53,8 +53,8 @@ func Parts(q *syntax.Query) []Part {
 			list.add(Count, s.Limit.Count)
 			list.add(Count, s.Limit.Offset)
 		}
-		for _, c := range s.Cores {
-			list.core(c)
+		for _, c := range s.Blocks {
+			list.block(c)
 		}
 	}
 	for _, w := range q.Writes {
@@ -90,7 +90,7 @@ func (list *parts) write(w *syntax.Write) {
 	}
 }
 
-func (list *parts) core(c *syntax.Core) {
+func (list *parts) block(c *syntax.Block) {
 	role := c.Select.Role
 	if role != syntax.RoleIn && role != syntax.RoleExists {
 		if c.Distinct {
@@ -127,9 +127,9 @@ func (list *parts) condition(e *syntax.Expr) {
 	case IsLink(e):
 		ends = [2]*syntax.Expr(e.Args)
 	case x.Kind == syntax.In && x.Select != nil:
-		ends = [2]*syntax.Expr{x.Args[0], x.Select.Cores[0].Outputs[0].Expr}
+		ends = [2]*syntax.Expr{x.Args[0], x.Select.Blocks[0].Outputs[0].Expr}
 	case IsBinary(e, "=") && e.Args[1].Kind == syntax.Subquery:
-		ends = [2]*syntax.Expr{e.Args[0], e.Args[1].Select.Cores[0].Outputs[0].Expr}
+		ends = [2]*syntax.Expr{e.Args[0], e.Args[1].Select.Blocks[0].Outputs[0].Expr}
 	}
 	if ends[0] == nil && x.Kind != syntax.Exists || ends[0] != nil && (ends[0].Kind != syntax.Column || ends[1].Kind != syntax.Column) {
 		list.add(Filter, e)

@@ -48,7 +48,7 @@ func behind(budget *facts.Budget, e *syntax.Expr, parts []*syntax.Expr) []*synta
 		parts = behind(budget, x, parts)
 	}
 	if e.Select != nil {
-		parts = behind(budget, e.Select.Cores[0].Outputs[0].Expr, parts)
+		parts = behind(budget, e.Select.Blocks[0].Outputs[0].Expr, parts)
 	}
 	return parts
 }

@@ -37,7 +37,7 @@ func borrow(other *syntax.Query, e *syntax.Expr, sources []*syntax.Source) (stri
 		case !analysis.Within(x, e.Span):
 		case analysis.IsText(x):
 			edits = append(edits, x.Replace(x.Value.SQL()))
-		case x.Kind != syntax.Column, x.Core != e.Core && (x.Source == nil || x.Source.Pos > e.Pos && x.Source.End <= e.End):
+		case x.Kind != syntax.Column, x.Block != e.Block && (x.Source == nil || x.Source.Pos > e.Pos && x.Source.End <= e.End):
 		default:
 			text, ok := borrow(other, x.Unaliased(), sources)
 			if !ok {
@@ -52,7 +52,7 @@ func borrow(other *syntax.Query, e *syntax.Expr, sources []*syntax.Source) (stri
 // column finds a place for a column, or else for one that its query's joins make equal to it.
 func column(e *syntax.Expr, sources []*syntax.Source) (string, bool) {
 	equal := []*syntax.Expr{e}
-	for _, link := range analysis.Links(e.Core) {
+	for _, link := range analysis.Links(e.Block) {
 		if link.Near.Same(e) {
 			equal = append(equal, link.Far)
 		}
@@ -72,10 +72,10 @@ func nameIn(s *syntax.Source, e *syntax.Expr) (string, bool) {
 	if stored != nil && s.Table == stored.Table {
 		return stored.Name, true
 	}
-	if s.Select == nil || len(s.Select.Cores) == 0 {
+	if s.Select == nil || len(s.Select.Blocks) == 0 {
 		return "", false
 	}
-	names, outputs := s.ColumnNames(), s.Select.Cores[0].Outputs
+	names, outputs := s.ColumnNames(), s.Select.Blocks[0].Outputs
 	for i, name := range names[:min(len(names), len(outputs))] {
 		if name != "" && (analysis.Canon(outputs[i].Expr) == analysis.Canon(e.Origin()) ||
 			stored == nil && schema.Fold(name) == schema.Fold(e.Name)) {
@@ -85,8 +85,8 @@ func nameIn(s *syntax.Source, e *syntax.Expr) (string, bool) {
 	return "", false
 }
 
-// Joined adds a table to a core, joined on one column. It returns the new source, which only
-// serves to spell its columns, and the edits. Further conditions may be inserted at the core's FromEnd.
+// Joined adds a table to a block, joined on one column. It returns the new source, which only
+// serves to spell its columns, and the edits. Further conditions may be inserted at the block's FromEnd.
 func Joined(q *syntax.Query, near *syntax.Source, nearColumn string, far *schema.Column) (*syntax.Source, []syntax.Edit) {
 	s := &syntax.Source{Name: Fresh(q, far.Table.Name), Table: far.Table}
 	text := " JOIN " + syntax.Name(far.Table.Name)
@@ -94,5 +94,5 @@ func Joined(q *syntax.Query, near *syntax.Source, nearColumn string, far *schema
 		text += " AS " + syntax.Name(s.Name)
 	}
 	text += " ON " + Ref(s, far.Name) + " = " + Ref(near, nearColumn)
-	return s, append([]syntax.Edit{syntax.Insert(near.Core.FromEnd, text)}, Qualify(q, near.Core)...)
+	return s, append([]syntax.Edit{syntax.Insert(near.Block.FromEnd, text)}, Qualify(q, near.Block)...)
 }

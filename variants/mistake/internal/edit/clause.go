@@ -9,13 +9,13 @@ import (
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-// Where adds a condition to the WHERE clause of a core.
-func Where(q *syntax.Query, c *syntax.Core, condition string) syntax.Edit {
+// Where adds a condition to the WHERE clause of a block.
+func Where(q *syntax.Query, c *syntax.Block, condition string) syntax.Edit {
 	return and(q, c.Where, syntax.Insert(c.FromEnd, " WHERE "+condition), condition)
 }
 
-// Having adds a condition to the HAVING clause of a core.
-func Having(q *syntax.Query, c *syntax.Core, condition string) syntax.Edit {
+// Having adds a condition to the HAVING clause of a block.
+func Having(q *syntax.Query, c *syntax.Block, condition string) syntax.Edit {
 	return and(q, c.Having, syntax.Insert(c.HavingEnd, " HAVING "+condition), condition)
 }
 
@@ -25,7 +25,7 @@ func On(q *syntax.Query, s *syntax.Source, condition string) syntax.Edit {
 }
 
 // Require adds a condition about e to WHERE or, if e holds an aggregate, to HAVING.
-func Require(q *syntax.Query, c *syntax.Core, e *syntax.Expr, condition string) syntax.Edit {
+func Require(q *syntax.Query, c *syntax.Block, e *syntax.Expr, condition string) syntax.Edit {
 	if e.Unaliased().Has(analysis.IsAggregate) {
 		return Having(q, c, condition)
 	}
@@ -44,7 +44,7 @@ func and(q *syntax.Query, clause *syntax.Expr, first syntax.Edit, condition stri
 
 // Drop removes an operand of AND or OR, or a whole ON, WHERE or HAVING clause.
 func Drop(e *syntax.Expr) syntax.Edit {
-	switch c := e.Core; {
+	switch c := e.Block; {
 	case analysis.IsBinary(e.Parent, "AND", "OR") && e.Parent.Args[0] == e:
 		return syntax.Span{Pos: e.Outer.Pos, End: analysis.Sibling(e).Outer.Pos}.Replace("")
 	case analysis.IsBinary(e.Parent, "AND", "OR"):
@@ -62,8 +62,8 @@ func JoinKind(s *syntax.Source, kind string) syntax.Edit {
 	return syntax.Span{Pos: s.JoinSpan.Pos, End: s.Pos}.Replace(kind + " ")
 }
 
-// GroupBy sets the keys of a core. With none it removes the clause.
-func GroupBy(c *syntax.Core, keys string) syntax.Edit {
+// GroupBy sets the keys of a block. With none it removes the clause.
+func GroupBy(c *syntax.Block, keys string) syntax.Edit {
 	end := analysis.RowsSpan(c).End
 	span := syntax.Span{Pos: end, End: end}
 	if len(c.GroupBy) > 0 {
@@ -75,13 +75,13 @@ func GroupBy(c *syntax.Core, keys string) syntax.Edit {
 	return span.Replace(" GROUP BY " + keys)
 }
 
-// AlsoGroupBy adds keys to those that a core has.
-func AlsoGroupBy(c *syntax.Core, keys string) syntax.Edit {
+// AlsoGroupBy adds keys to those that a block has.
+func AlsoGroupBy(c *syntax.Block, keys string) syntax.Edit {
 	return syntax.Insert(c.GroupBy[len(c.GroupBy)-1].Outer.End, ", "+keys)
 }
 
-// Distinct sets whether a core is DISTINCT.
-func Distinct(c *syntax.Core, distinct bool) syntax.Edit {
+// Distinct sets whether a block is DISTINCT.
+func Distinct(c *syntax.Block, distinct bool) syntax.Edit {
 	head := syntax.Span{Pos: c.Pos + len("SELECT"), End: c.Results[0].Pos}
 	if distinct {
 		return head.Replace(" DISTINCT ")
@@ -89,8 +89,8 @@ func Distinct(c *syntax.Core, distinct bool) syntax.Edit {
 	return head.Replace(" ")
 }
 
-// Results is the span of the result columns of a core.
-func Results(c *syntax.Core) syntax.Span {
+// Results is the span of the result columns of a block.
+func Results(c *syntax.Block) syntax.Span {
 	return syntax.Span{Pos: c.Results[0].Pos, End: c.Results[len(c.Results)-1].End}
 }
 
@@ -100,15 +100,15 @@ func TakesColumn(q *syntax.Query, s *syntax.Source) bool {
 	if inner == nil || inner.Distinct || s.CTE != nil && len(s.CTE.Columns) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
-		showsAll := analysis.HasStar(c) && (c.Select.Role == syntax.RoleRoot || c.Distinct || len(c.Select.Cores) > 1)
+	return !slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
+		showsAll := analysis.HasStar(c) && (c.Select.Role == syntax.RoleRoot || c.Distinct || len(c.Select.Blocks) > 1)
 		return showsAll && slices.ContainsFunc(c.From, func(x *syntax.Source) bool { return x.Select == s.Select })
 	})
 }
 
 // Tail is the span of the ORDER BY and LIMIT of a select, with the space before them.
 func Tail(s *syntax.Select) syntax.Span {
-	return syntax.Span{Pos: s.Cores[len(s.Cores)-1].End, End: s.End}
+	return syntax.Span{Pos: s.Blocks[len(s.Blocks)-1].End, End: s.End}
 }
 
 // OrderBy sets the sort terms of a select. With none it removes the clause.
@@ -128,7 +128,7 @@ func DropLimit(s *syntax.Select) syntax.Edit {
 	return syntax.Span{Pos: OrderBy(s, "").End, End: s.End}.Replace("")
 }
 
-// Terms spells sort terms for use in another clause of their core.
+// Terms spells sort terms for use in another clause of their block.
 func Terms(q *syntax.Query, terms []*syntax.Term) string {
 	list := make([]string, len(terms))
 	for i, t := range terms {
@@ -139,9 +139,9 @@ func Terms(q *syntax.Query, terms []*syntax.Term) string {
 
 var notInName = regexp.MustCompile(`\W+`)
 
-// Wrapped names the result columns of a core so that a query around it can select them.
-// It returns the new result list, and the names as a list. The core must have no unknown star.
-func Wrapped(q *syntax.Query, c *syntax.Core) (results, names string) {
+// Wrapped names the result columns of a block so that a query around it can select them.
+// It returns the new result list, and the names as a list. The block must have no unknown star.
+func Wrapped(q *syntax.Query, c *syntax.Block) (results, names string) {
 	var inner, outer []string
 	for _, r := range c.Outputs {
 		text, name := Spelled(q, r.Expr), r.Name()

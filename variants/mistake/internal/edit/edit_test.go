@@ -12,12 +12,12 @@ import (
 )
 
 func TestClausesAreEditedWhereverTheyStand(t *testing.T) {
-	type change func(*syntax.Query, *syntax.Core) syntax.Edit
-	where := func(q *syntax.Query, c *syntax.Core) syntax.Edit { return edit.Where(q, c, "id > 1") }
-	dropFirst := func(_ *syntax.Query, c *syntax.Core) syntax.Edit { return edit.Drop(c.Where.Conjuncts()[0]) }
-	ungroup := func(_ *syntax.Query, c *syntax.Core) syntax.Edit { return edit.GroupBy(c, "") }
-	sort := func(_ *syntax.Query, c *syntax.Core) syntax.Edit { return edit.OrderBy(c.Select, "tip") }
-	unlimit := func(_ *syntax.Query, c *syntax.Core) syntax.Edit { return edit.DropLimit(c.Select) }
+	type change func(*syntax.Query, *syntax.Block) syntax.Edit
+	where := func(q *syntax.Query, c *syntax.Block) syntax.Edit { return edit.Where(q, c, "id > 1") }
+	dropFirst := func(_ *syntax.Query, c *syntax.Block) syntax.Edit { return edit.Drop(c.Where.Conjuncts()[0]) }
+	ungroup := func(_ *syntax.Query, c *syntax.Block) syntax.Edit { return edit.GroupBy(c, "") }
+	sort := func(_ *syntax.Query, c *syntax.Block) syntax.Edit { return edit.OrderBy(c.Select, "tip") }
+	unlimit := func(_ *syntax.Query, c *syntax.Block) syntax.Edit { return edit.DropLimit(c.Select) }
 	const head = "SELECT id FROM orders"
 	for _, c := range []struct {
 		change       change
@@ -34,7 +34,7 @@ func TestClausesAreEditedWhereverTheyStand(t *testing.T) {
 		{unlimit, " ORDER BY id DESC LIMIT 1 OFFSET 2;", " ORDER BY id DESC;"},
 	} {
 		q := fixture.Parse(t, head+c.before)
-		if got := q.Apply(edit.Spaced(q, []syntax.Edit{c.change(q, q.Root.Cores[0])})...); got != head+c.want {
+		if got := q.Apply(edit.Spaced(q, []syntax.Edit{c.change(q, q.Root.Blocks[0])})...); got != head+c.want {
 			t.Errorf("%s: got %s, want %s", c.before, got, c.want)
 		}
 	}
@@ -73,7 +73,7 @@ func TestFlatBoundsAChainThatDoubles(t *testing.T) {
 
 func TestSplitMovesSourcesWithTheirConditions(t *testing.T) {
 	q := fixture.Parse(t, "SELECT 1 FROM orders o, items i JOIN returns r USING (line) WHERE i.order_id = o.id AND (tip OR amount) AND reason = 'x'")
-	c := q.Root.Cores[0]
+	c := q.Root.Blocks[0]
 	rows := edit.RowsOf(q, c)
 	got := rows.Split(c.From[1:]...).String() + " | " + rows.String()
 	if want := "items i JOIN returns r ON i.line = r.line AND r.reason = 'x' WHERE i.order_id = o.id | orders o WHERE (o.tip OR o.amount)"; got != want {
@@ -83,12 +83,12 @@ func TestSplitMovesSourcesWithTheirConditions(t *testing.T) {
 
 func TestRowsThatCannotBeRebuiltAreRefused(t *testing.T) {
 	for _, sql := range []string{"SELECT 1 FROM orders FULL JOIN items ON order_id = id", "SELECT * FROM items JOIN returns USING (line)", "DELETE FROM orders"} {
-		if q := fixture.Parse(t, sql); edit.RowsOf(q, q.Root.Cores[0]) != nil {
+		if q := fixture.Parse(t, sql); edit.RowsOf(q, q.Root.Blocks[0]) != nil {
 			t.Error(sql)
 		}
 	}
 	q := fixture.Parse(t, "SELECT 1 FROM orders LEFT JOIN items ON order_id = id")
-	if c := q.Root.Cores[0]; edit.RowsOf(q, c).Remove(c.From[0]) != nil {
+	if c := q.Root.Blocks[0]; edit.RowsOf(q, c).Remove(c.From[0]) != nil {
 		t.Error("an outer join was left with nothing to join")
 	}
 }
@@ -105,8 +105,8 @@ func TestBorrowSpellsAConditionForOtherSources(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		for _, e := range other.Root.Cores[0].Where.Conjuncts() {
-			got = append(got, fmt.Sprint(edit.Borrow(other, e, mine.Root.Cores[0].From)))
+		for _, e := range other.Root.Blocks[0].Where.Conjuncts() {
+			got = append(got, fmt.Sprint(edit.Borrow(other, e, mine.Root.Blocks[0].From)))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v, want %s", from, got, want)
@@ -116,7 +116,7 @@ func TestBorrowSpellsAConditionForOtherSources(t *testing.T) {
 
 func TestAnEditedColumnOfASubqueryKeepsItsName(t *testing.T) {
 	q := fixture.Parse(t, "SELECT tip FROM (SELECT tip FROM orders)")
-	edits := edit.KeepNames(q, []syntax.Edit{q.Root.Cores[0].From[0].Select.Cores[0].Results[0].Replace("ifnull(tip, 0)")})
+	edits := edit.KeepNames(q, []syntax.Edit{q.Root.Blocks[0].From[0].Select.Blocks[0].Results[0].Replace("ifnull(tip, 0)")})
 	if got := q.Apply(edits...); got != "SELECT tip FROM (SELECT ifnull(tip, 0) AS tip FROM orders)" {
 		t.Error(got)
 	}

@@ -29,7 +29,7 @@ func Refs(s *syntax.Source, columns []string) string {
 	return strings.Join(refs, ", ")
 }
 
-// Spelled returns the text of e after the edits, for use in another clause of its core:
+// Spelled returns the text of e after the edits, for use in another clause of its block:
 // aliases and positions are replaced by what they stand for.
 func Spelled(q *syntax.Query, e *syntax.Expr, edits ...syntax.Edit) string {
 	if e = e.Unaliased(); e.End == 0 && e.Kind == syntax.Column {
@@ -88,8 +88,8 @@ func Unwrap(q *syntax.Query, e *syntax.Expr) syntax.Edit {
 	return e.Replace(Operand(e.Args[0], q.Text(e.Args[0].Span)))
 }
 
-// Qualify names the source of every column of a core, so that another source can join it.
-func Qualify(q *syntax.Query, c *syntax.Core) []syntax.Edit {
+// Qualify names the source of every column of a block, so that another source can join it.
+func Qualify(q *syntax.Query, c *syntax.Block) []syntax.Edit {
 	var edits []syntax.Edit
 	for _, e := range analysis.Uses(q, c.From...) {
 		if e.Qualifier == "" {
@@ -111,7 +111,7 @@ func Qualify(q *syntax.Query, c *syntax.Core) []syntax.Edit {
 // Fresh returns a name like the given one that no source of the query has.
 func Fresh(q *syntax.Query, name string) string {
 	taken := func(name string) bool {
-		return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
+		return slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
 			return slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return schema.Fold(s.Name) == schema.Fold(name) })
 		})
 	}
@@ -122,7 +122,7 @@ func Fresh(q *syntax.Query, name string) string {
 	return fresh
 }
 
-// List spells expressions as a list, for use in another clause of their core.
+// List spells expressions as a list, for use in another clause of their block.
 func List(q *syntax.Query, list []*syntax.Expr) string {
 	texts := make([]string, len(list))
 	for i, e := range list {

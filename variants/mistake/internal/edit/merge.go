@@ -13,7 +13,7 @@ import (
 const maxMerges, maxMergedSources, maxGrowth = 12, 12, 4
 
 // Flat returns the query with each CTE and subquery that only picks and joins rows merged into
-// the core that reads it. It returns the query itself if there is none.
+// the block that reads it. It returns the query itself if there is none.
 func Flat(q *syntax.Query) *syntax.Query {
 	most := maxGrowth * len(q.SQL)
 	for range maxMerges {
@@ -31,7 +31,7 @@ func Flat(q *syntax.Query) *syntax.Query {
 }
 
 func firstMerge(q *syntax.Query) []syntax.Edit {
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, s := range c.From {
 			if !mergeable(q, s) {
 				continue
@@ -45,7 +45,7 @@ func firstMerge(q *syntax.Query) []syntax.Edit {
 }
 
 func mergeable(q *syntax.Query, s *syntax.Source) bool {
-	inner, outer := analysis.Only(s.Select), s.Core
+	inner, outer := analysis.Only(s.Select), s.Block
 	if inner == nil || inner.Grouped() || inner.Distinct || len(inner.From)+len(outer.From) > maxMergedSources || outer.Write != nil {
 		return false
 	}
@@ -73,9 +73,9 @@ func mergeable(q *syntax.Query, s *syntax.Source) bool {
 
 // merge puts the rows of a subquery in its place, and its expressions in the place of its columns.
 func merge(q *syntax.Query, s *syntax.Source) []syntax.Edit {
-	inner, outer := s.Select.Cores[0], s.Core
+	inner, outer := s.Select.Blocks[0], s.Block
 	taken := func(x *syntax.Source) bool {
-		return slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
+		return slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
 			near := c == outer || c.Pos > outer.Pos && c.End <= outer.Select.End && (c.Pos < s.Pos || c.End > s.End)
 			return near && slices.ContainsFunc(c.From, func(y *syntax.Source) bool {
 				return y != s && schema.Fold(y.Name) == schema.Fold(x.Name)
@@ -135,7 +135,7 @@ func (r *Rows) splice(s *syntax.Source, body *Rows) {
 
 // dropCTE removes the CTE of a source if nothing else reads it.
 func dropCTE(q *syntax.Query, s *syntax.Source) []syntax.Edit {
-	if s.CTE == nil || slices.ContainsFunc(q.Cores, func(c *syntax.Core) bool {
+	if s.CTE == nil || slices.ContainsFunc(q.Blocks, func(c *syntax.Block) bool {
 		return slices.ContainsFunc(c.From, func(x *syntax.Source) bool { return x != s && x.CTE == s.CTE })
 	}) {
 		return nil
@@ -144,7 +144,7 @@ func dropCTE(q *syntax.Query, s *syntax.Source) []syntax.Edit {
 		switch at := slices.Index(owner.With, s.CTE); {
 		case at < 0:
 		case len(owner.With) == 1:
-			return []syntax.Edit{syntax.Span{Pos: owner.Pos, End: owner.Cores[0].Pos}.Replace("")}
+			return []syntax.Edit{syntax.Span{Pos: owner.Pos, End: owner.Blocks[0].Pos}.Replace("")}
 		case at == 0:
 			return []syntax.Edit{syntax.Span{Pos: s.CTE.Pos, End: owner.With[1].Pos}.Replace("")}
 		default:

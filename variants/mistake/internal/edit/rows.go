@@ -8,13 +8,13 @@ import (
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 )
 
-// Rows is the FROM and WHERE of a core, taken apart so that sources and conditions can move.
+// Rows is the FROM and WHERE of a block, taken apart so that sources and conditions can move.
 type Rows struct {
 	Items []Item
 	Where []Condition
 
 	q     *syntax.Query
-	core  *syntax.Core
+	block *syntax.Block
 	edits []syntax.Edit
 }
 
@@ -32,8 +32,8 @@ type Condition struct {
 	Text string
 }
 
-// RowsOf takes a core apart after the edits. It returns nil for joins that cannot be put together again.
-func RowsOf(q *syntax.Query, c *syntax.Core, edits ...syntax.Edit) *Rows {
+// RowsOf takes a block apart after the edits. It returns nil for joins that cannot be put together again.
+func RowsOf(q *syntax.Query, c *syntax.Block, edits ...syntax.Edit) *Rows {
 	if c.Write != nil {
 		return nil
 	}
@@ -47,7 +47,7 @@ func RowsOf(q *syntax.Query, c *syntax.Core, edits ...syntax.Edit) *Rows {
 	if slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return len(s.Implied) > 0 }) {
 		edits = append(slices.Clone(edits), Qualify(q, c)...)
 	}
-	r := &Rows{q: q, core: c, edits: edits}
+	r := &Rows{q: q, block: c, edits: edits}
 	conditions := func(list []*syntax.Expr) []Condition {
 		var all []Condition
 		for _, e := range list {
@@ -64,13 +64,13 @@ func RowsOf(q *syntax.Query, c *syntax.Core, edits ...syntax.Edit) *Rows {
 }
 
 // CopyOf is RowsOf with every source renamed, for a subquery that must see the original too.
-// Renames spell any other expression of the core for the copy.
-func CopyOf(q *syntax.Query, c *syntax.Core) (copied *Rows, renames []syntax.Edit, twin map[*syntax.Source]*syntax.Source) {
+// Renames spell any other expression of the block for the copy.
+func CopyOf(q *syntax.Query, c *syntax.Block) (copied *Rows, renames []syntax.Edit, twin map[*syntax.Source]*syntax.Source) {
 	return copyOf(q, c, func(*syntax.Source) bool { return true })
 }
 
 func copyOf(
-	q *syntax.Query, c *syntax.Core, rename func(*syntax.Source) bool,
+	q *syntax.Query, c *syntax.Block, rename func(*syntax.Source) bool,
 ) (copied *Rows, renames []syntax.Edit, twin map[*syntax.Source]*syntax.Source) {
 	twin = map[*syntax.Source]*syntax.Source{}
 	for _, s := range c.From {
@@ -185,7 +185,7 @@ func (r *Rows) String() string {
 	return text.String()
 }
 
-// Edits returns the edits that put the rows into their core, and then any others.
+// Edits returns the edits that put the rows into their block, and then any others.
 func (r *Rows) Edits(others ...syntax.Edit) []syntax.Edit {
-	return slices.Concat([]syntax.Edit{analysis.RowsSpan(r.core).Replace(r.String())}, others, r.edits)
+	return slices.Concat([]syntax.Edit{analysis.RowsSpan(r.block).Replace(r.String())}, others, r.edits)
 }

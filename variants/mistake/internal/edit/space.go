@@ -36,7 +36,7 @@ func KeepNames(q *syntax.Query, edits []syntax.Edit) []syntax.Edit {
 		if s.Role != syntax.RoleFrom && s.Role != syntax.RoleCTE {
 			continue
 		}
-		for _, r := range s.Cores[0].Results {
+		for _, r := range s.Blocks[0].Results {
 			if r.Alias == "" && r.Expr.Kind == syntax.Column && slices.ContainsFunc(edits, func(e syntax.Edit) bool {
 				return e.Span == r.Span && !strings.HasSuffix(e.Text, "."+r.Expr.Name) && !namedList.MatchString(e.Text)
 			}) {

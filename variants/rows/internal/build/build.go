@@ -20,7 +20,7 @@ import (
 type Mix struct {
 	// Null is the chance that a cell is NULL; Pool that it gets one of the statements' values, and Edge an unusual one.
 	Null, Pool, Edge float64
-	// Miss is the chance to fail a condition; Reuse to take a row that is there already; Repeat to satisfy a core again.
+	// Miss is the chance to fail a condition; Reuse to take a row that is there already; Repeat to satisfy a block again.
 	Miss, Reuse, Repeat float64
 	// Share is the part of a large group's rows that take a branch.
 	Share float64

@@ -63,7 +63,7 @@ func TestAGoalBehindOtherArmsIsExposed(t *testing.T) {
 	testbench.Run(t, script, []string{sql}, func(b *testbench.Bench) {
 		q := b.Queries[0]
 		last := q.Exprs[slices.IndexFunc(q.Exprs, func(e *syntax.Expr) bool { return e.Op == "=" })]
-		request := build.Request{Goal: &coverage.Goal{Need: coverage.True, Core: last.Core, Expr: last}}
+		request := build.Request{Goal: &coverage.Goal{Need: coverage.True, Block: last.Block, Expr: last}}
 		if got := shown(b, request, "SELECT 1 FROM ("+sql+") WHERE arm = 3"); got < drafts*3/4 {
 			t.Errorf("%d of %d drafts take the last arm, want nearly all", got, drafts)
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 )
 
-// reach constrains the first row of the goal's core so that it reaches the goal.
+// reach constrains the first row of the goal's block so that it reaches the goal.
 func (f *filler) reach(s *scope) {
 	g, first := f.Goal, len(f.needs)
 	switch {

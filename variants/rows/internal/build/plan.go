@@ -15,12 +15,12 @@ import (
 type Plan struct {
 	*syntax.Query
 	solver     *solve.Solver
-	cores      map[*syntax.Core]*corePlan
+	blocks     map[*syntax.Block]*blockPlan
 	conditions map[*syntax.Expr]*condition
 	equalities map[[2]*syntax.Expr]*condition
-	// paths holds, for a core, the cores through which its rows reach the result.
-	paths   map[*syntax.Core]map[*syntax.Core]bool
-	readers map[*syntax.Select][]*syntax.Core
+	// paths holds, for a block, the blocks through which its rows reach the result.
+	paths   map[*syntax.Block]map[*syntax.Block]bool
+	readers map[*syntax.Select][]*syntax.Block
 	// repeatsTable is set if two sources show one table.
 	repeatsTable bool
 	// inserted holds the rows that each INSERT lists, and insertedRows their number.
@@ -28,8 +28,8 @@ type Plan struct {
 	insertedRows int
 }
 
-// corePlan is what the rows of one core should do.
-type corePlan struct {
+// blockPlan is what the rows of one block should do.
+type blockPlan struct {
 	// filters let a row through; branches are conditions elsewhere, as in CASE, that may go either way.
 	filters  []*condition
 	branches []*syntax.Expr
@@ -61,12 +61,12 @@ func (b *Builder) Plan(q *syntax.Query) *Plan {
 		return nil
 	}
 	p := &Plan{
-		Query: q, solver: b.solver, cores: map[*syntax.Core]*corePlan{}, conditions: map[*syntax.Expr]*condition{},
-		equalities: map[[2]*syntax.Expr]*condition{}, paths: map[*syntax.Core]map[*syntax.Core]bool{},
+		Query: q, solver: b.solver, blocks: map[*syntax.Block]*blockPlan{}, conditions: map[*syntax.Expr]*condition{},
+		equalities: map[[2]*syntax.Expr]*condition{}, paths: map[*syntax.Block]map[*syntax.Block]bool{},
 		inserted: map[*syntax.Write][][]*syntax.Assignment{},
 	}
 	shown := map[*model.Table]bool{}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, source := range c.From {
 			t := b.model.Table(source.Table)
 			p.repeatsTable = p.repeatsTable || t != nil && shown[t]
@@ -98,17 +98,17 @@ func endsOnCycles(s *syntax.Select) bool {
 		return true
 	}
 	isOwnRow := func(e *syntax.Expr) bool { return e.Source != nil && e.Source.Select == s }
-	return slices.ContainsFunc(s.Cores[len(s.Cores)-1].Conditions(), func(e *syntax.Expr) bool {
+	return slices.ContainsFunc(s.Blocks[len(s.Blocks)-1].Conditions(), func(e *syntax.Expr) bool {
 		isJoin := e.Op == "=" && e.Args[0].Kind == syntax.Column && e.Args[1].Kind == syntax.Column
 		return !isJoin && e.Kind != syntax.IsNull && e.Has(isOwnRow)
 	})
 }
 
-func (p *Plan) core(c *syntax.Core) *corePlan {
-	if known := p.cores[c]; known != nil {
+func (p *Plan) block(c *syntax.Block) *blockPlan {
+	if known := p.blocks[c]; known != nil {
 		return known
 	}
-	made := &corePlan{filters: p.conjunction(append(c.Conditions(), c.Having.Conjuncts()...)), keys: slices.Clone(c.GroupBy)}
+	made := &blockPlan{filters: p.conjunction(append(c.Conditions(), c.Having.Conjuncts()...)), keys: slices.Clone(c.GroupBy)}
 	for _, r := range c.Results {
 		made.read(r.Expr, c, true)
 	}
@@ -125,12 +125,12 @@ func (p *Plan) core(c *syntax.Core) *corePlan {
 			}
 		}
 	}
-	p.cores[c] = made
+	p.blocks[c] = made
 	return made
 }
 
 // read finds the branches, partitions and subqueries in a value, or else in a condition.
-func (p *corePlan) read(e *syntax.Expr, c *syntax.Core, isValue bool) {
+func (p *blockPlan) read(e *syntax.Expr, c *syntax.Block, isValue bool) {
 	e.Walk(func(x *syntax.Expr) bool {
 		if x.Select != nil && isValue {
 			p.subqueries = append(p.subqueries, x.Select)
@@ -146,16 +146,16 @@ func (p *corePlan) read(e *syntax.Expr, c *syntax.Core, isValue bool) {
 	})
 }
 
-// pathTo returns the cores that must have a row for one of the given core to count.
-func (p *Plan) pathTo(c *syntax.Core) map[*syntax.Core]bool {
+// pathTo returns the blocks that must have a row for one of the given block to count.
+func (p *Plan) pathTo(c *syntax.Block) map[*syntax.Block]bool {
 	if known := p.paths[c]; known != nil {
 		return known
 	}
 	if p.readers == nil {
 		p.readers = facts.Readers(p.Query)
 	}
-	path := map[*syntax.Core]bool{c: true}
-	for queue := []*syntax.Core{c}; len(queue) > 0; queue = queue[1:] {
+	path := map[*syntax.Block]bool{c: true}
+	for queue := []*syntax.Block{c}; len(queue) > 0; queue = queue[1:] {
 		for _, reader := range p.readers[queue[0].Select] {
 			if !path[reader] {
 				path[reader] = true
@@ -167,14 +167,14 @@ func (p *Plan) pathTo(c *syntax.Core) map[*syntax.Core]bool {
 	return path
 }
 
-// Sifting returns the columns of a core's own tables by which the cores that read it drop or merge its rows.
-func (p *Plan) Sifting(c *syntax.Core) []*model.Column {
+// Sifting returns the columns of a block's own tables by which the blocks that read it drop or merge its rows.
+func (p *Plan) Sifting(c *syntax.Block) []*model.Column {
 	m := p.solver.Model
 	isOwn := func(column *model.Column) bool {
 		return slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return m.Table(s.Table) == column.Table })
 	}
 	var columns []*model.Column
-	for _, reader := range p.Cores {
+	for _, reader := range p.Blocks {
 		if reader == c || !p.pathTo(c)[reader] {
 			continue
 		}

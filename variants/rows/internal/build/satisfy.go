@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// extraCores is how many more cores than it has a statement may have satisfied for one state.
-	extraCores = 24
+	// extraBlocks is how many more blocks than it has a statement may have satisfied for one state.
+	extraBlocks = 24
 	// Of many branches of a compound or outer joins, only about fewBranches get rows. Of many conditions, fewConditions are steered.
 	fewBranches, fewConditions = 3, 8
 )
@@ -22,7 +22,7 @@ type Request struct {
 	// Goal, if not nil, is to be reached. With LeftToTuning, its comparison is not constrained.
 	Goal         *coverage.Goal
 	LeftToTuning bool
-	// Repeats, if not 0, is how many rows some core gets. With AtGoal that is the goal's own.
+	// Repeats, if not 0, is how many rows some block gets. With AtGoal that is the goal's own.
 	Repeats int
 	AtGoal  bool
 	// Values are given to the first row of their source, or with EveryRow to each.
@@ -37,11 +37,11 @@ type filler struct {
 	*Draft
 	Request
 	plan *Plan
-	// path holds the cores that lead to the goal, and hit is set once its core has a row.
-	path map[*syntax.Core]bool
+	// path holds the blocks that lead to the goal, and hit is set once its block has a row.
+	path map[*syntax.Block]bool
 	hit  bool
 
-	// budget is how many more cores may be satisfied. Once it is spent, a select that has a row gets no other.
+	// budget is how many more blocks may be satisfied. Once it is spent, a select that has a row gets no other.
 	budget    int
 	satisfied map[*syntax.Select]*scope
 	depth     int
@@ -57,9 +57,9 @@ type filler struct {
 
 func (d *Draft) filler(p *Plan, r Request) *filler {
 	f := &filler{Draft: d, Request: r, plan: p, satisfied: map[*syntax.Select]*scope{}}
-	f.budget = len(p.Cores) + extraCores
+	f.budget = len(p.Blocks) + extraBlocks
 	if r.Goal != nil {
-		f.path = p.pathTo(r.Goal.Core)
+		f.path = p.pathTo(r.Goal.Block)
 		f.AtGoal = r.AtGoal || r.Goal.Need == coverage.LimitCuts || r.Goal.Expr != nil && r.Goal.Expr.Clause == syntax.InHaving
 	}
 	return f
@@ -86,7 +86,7 @@ func (f *filler) fill() {
 	first := len(f.sketches)
 	f.placeParameters()
 	for _, s := range f.plan.Statements {
-		if w := s.Cores[0].Write; w != nil {
+		if w := s.Blocks[0].Write; w != nil {
 			f.satisfyWrite(w)
 		} else {
 			f.satisfySelect(s, nil)
@@ -124,72 +124,72 @@ func mergeByKey(sketches []*sketch) {
 	}
 }
 
-// isAimed reports whether the goal is at a core, and is still to be reached.
-func (f *filler) isAimed(c *syntax.Core) bool { return f.Goal != nil && !f.hit && f.Goal.Core == c }
+// isAimed reports whether the goal is at a block, and is still to be reached.
+func (f *filler) isAimed(c *syntax.Block) bool { return f.Goal != nil && !f.hit && f.Goal.Block == c }
 
-// isOnPath reports whether a core leads to the goal, which is still to be reached.
-func (f *filler) isOnPath(c *syntax.Core) bool { return f.Goal != nil && !f.hit && f.path[c] }
+// isOnPath reports whether a block leads to the goal, which is still to be reached.
+func (f *filler) isOnPath(c *syntax.Block) bool { return f.Goal != nil && !f.hit && f.path[c] }
 
 // leads reports whether the goal lies within or behind a select, which may be nil.
 func (f *filler) leads(s *syntax.Select) bool {
-	return s != nil && slices.ContainsFunc(s.Cores, f.isOnPath)
+	return s != nil && slices.ContainsFunc(s.Blocks, f.isOnPath)
 }
 
-// satisfySelect adds the rows for one row of a select, and returns the scope of one of its cores.
+// satisfySelect adds the rows for one row of a select, and returns the scope of one of its blocks.
 func (f *filler) satisfySelect(s *syntax.Select, outer *scope) *scope {
 	if s.Recursive && f.levels > 0 {
 		f.levels--
 		if f.levels == 0 {
-			return f.addRow(s.Cores[0], outer, sibling{bulk: true})
+			return f.addRow(s.Blocks[0], outer, sibling{bulk: true})
 		}
-		return f.addRow(s.Cores[len(s.Cores)-1], outer, sibling{bulk: true})
+		return f.addRow(s.Blocks[len(s.Blocks)-1], outer, sibling{bulk: true})
 	}
 	if known, entered := f.satisfied[s]; entered && f.budget <= 0 {
 		return known
 	}
 	f.satisfied[s] = nil
 	f.depth++
-	own := f.satisfyCore(f.chooseBranch(s), outer)
+	own := f.satisfyBlock(f.chooseBranch(s), outer)
 	f.satisfyOtherBranches(s, own, outer)
 	f.depth--
 	f.satisfied[s] = own
 	return own
 }
 
-func (f *filler) chooseBranch(s *syntax.Select) *syntax.Core {
+func (f *filler) chooseBranch(s *syntax.Select) *syntax.Block {
 	const chanceAvoidExcept = 0.7
-	if len(s.Cores) == 1 {
-		return s.Cores[0]
+	if len(s.Blocks) == 1 {
+		return s.Blocks[0]
 	}
 	if f.leads(s) {
-		isWay := func(c *syntax.Core) bool { return c == f.Goal.Core || f.path[c] && f.Goal.Core.Select != s }
-		return s.Cores[dice.PickWhere(f.rand, s.Cores, isWay)]
+		isWay := func(c *syntax.Block) bool { return c == f.Goal.Block || f.path[c] && f.Goal.Block.Select != s }
+		return s.Blocks[dice.PickWhere(f.rand, s.Blocks, isWay)]
 	}
-	i := f.rand.IntN(len(s.Cores))
+	i := f.rand.IntN(len(s.Blocks))
 	if i > 0 && s.Ops[i-1].Op == "EXCEPT" && f.chance(chanceAvoidExcept) {
-		return s.Cores[0]
+		return s.Blocks[0]
 	}
-	return s.Cores[i]
+	return s.Blocks[i]
 }
 
 // satisfyOtherBranches gives some other branches of a compound rows, which often match the first one's.
 func (f *filler) satisfyOtherBranches(s *syntax.Select, own, outer *scope) {
 	const chanceRows, chanceSameRow = 0.65, 0.6
-	for _, c := range s.Cores {
-		if c == own.core || !f.chance(min(chanceRows, fewBranches/float64(len(s.Cores)))) {
+	for _, c := range s.Blocks {
+		if c == own.block || !f.chance(min(chanceRows, fewBranches/float64(len(s.Blocks)))) {
 			continue
 		}
-		other := f.satisfyCore(c, outer)
+		other := f.satisfyBlock(c, outer)
 		if !f.chance(chanceSameRow) {
 			continue
 		}
-		for i := range min(len(c.Outputs), len(own.core.Outputs)) {
-			join(own.cell(own.core.Outputs[i].Expr), other.cell(c.Outputs[i].Expr))
+		for i := range min(len(c.Outputs), len(own.block.Outputs)) {
+			join(own.cell(own.block.Outputs[i].Expr), other.cell(c.Outputs[i].Expr))
 		}
 	}
 }
 
-// sibling says how a further row of a core stands to the first.
+// sibling says how a further row of a block stands to the first.
 type sibling struct {
 	of *scope
 	// kept has a bit for each source that keeps its row, and so says which join fans out.
@@ -198,13 +198,13 @@ type sibling struct {
 	bulk bool
 }
 
-// satisfyCore adds a row of a core and, at times, more rows that share part of it.
-func (f *filler) satisfyCore(c *syntax.Core, outer *scope) *scope {
+// satisfyBlock adds a row of a block and, at times, more rows that share part of it.
+func (f *filler) satisfyBlock(c *syntax.Block, outer *scope) *scope {
 	const chanceSameGroup = 0.75
 	aimed := f.isAimed(c)
 	repeats := 0
 	if aimed && f.AtGoal {
-		repeats, f.Repeats = f.Repeats, 0 // They are for this core, and not for one within it.
+		repeats, f.Repeats = f.Repeats, 0 // They are for this block, and not for one within it.
 	}
 	first := f.addRow(c, outer, sibling{})
 	if len(c.From) == 0 {
@@ -227,16 +227,16 @@ func (f *filler) satisfyCore(c *syntax.Core, outer *scope) *scope {
 	return first
 }
 
-// takesRepeats decides whether a core is the one whose rows reach the count.
-func (f *filler) takesRepeats(c *syntax.Core) bool {
+// takesRepeats decides whether a block is the one whose rows reach the count.
+func (f *filler) takesRepeats(c *syntax.Block) bool {
 	const chanceAnywhere = 0.3
-	groups := c.Grouped() || len(f.plan.core(c).keys) > 0
+	groups := c.Grouped() || len(f.plan.block(c).keys) > 0
 	return c.Having != nil || c.Select.Limit != nil || groups && f.depth > 1 || f.chance(chanceAnywhere)
 }
 
 // addBulk adds many rows like the first, and returns the one that the rest of the statement is to use.
 func (f *filler) addBulk(first *scope, more int, aimed bool) *scope {
-	c, saved := first.core, f.Mix
+	c, saved := first.block, f.Mix
 	f.Mix.Miss, f.Mix.Reuse, f.Mix.Repeat = 0, 0, 0
 	f.budget += 4 * more
 	grouped := c.Having != nil || c.Select.Limit == nil
@@ -261,9 +261,9 @@ func (f *filler) addBulk(first *scope, more int, aimed bool) *scope {
 
 func (f *filler) addSibling(next sibling, sameGroup bool) *scope {
 	first := next.of
-	added := f.addRow(first.core, first.outer, next)
+	added := f.addRow(first.block, first.outer, next)
 	if sameGroup {
-		for _, key := range f.plan.core(first.core).keys {
+		for _, key := range f.plan.block(first.block).keys {
 			joinKeys(first, added, key)
 		}
 	}
@@ -280,8 +280,8 @@ func joinKeys(a, b *scope, key *syntax.Expr) {
 	})
 }
 
-// fanOut chooses the sources that keep their row when a core gets another. At least one does not.
-func (f *filler) fanOut(c *syntax.Core) uint64 {
+// fanOut chooses the sources that keep their row when a block gets another. At least one does not.
+func (f *filler) fanOut(c *syntax.Block) uint64 {
 	kept := f.rand.Uint64()
 	if f.Mix.Sparse {
 		kept = ^uint64(0)
@@ -289,8 +289,8 @@ func (f *filler) fanOut(c *syntax.Core) uint64 {
 	return kept &^ (1 << f.rand.IntN(len(c.From)))
 }
 
-// groupingSources has a bit for each source of a join whose key is what the core groups by.
-func groupingSources(c *syntax.Core) uint64 {
+// groupingSources has a bit for each source of a join whose key is what the block groups by.
+func groupingSources(c *syntax.Block) uint64 {
 	var sources uint64
 	for _, key := range c.GroupBy {
 		key = key.Unaliased()
@@ -302,12 +302,12 @@ func groupingSources(c *syntax.Core) uint64 {
 	return sources
 }
 
-// addRow adds a row for each source of a core, but for those that it keeps from a sibling.
-func (f *filler) addRow(c *syntax.Core, outer *scope, like sibling) *scope {
+// addRow adds a row for each source of a block, but for those that it keeps from a sibling.
+func (f *filler) addRow(c *syntax.Block, outer *scope, like sibling) *scope {
 	f.budget--
 	aimed, leading := f.isAimed(c), f.isOnPath(c)
 	f.hit = f.hit || aimed
-	s := &scope{draft: f.Draft, core: c, outer: outer, from: make([]sourceRow, len(c.From))}
+	s := &scope{draft: f.Draft, block: c, outer: outer, from: make([]sourceRow, len(c.From))}
 	for i, source := range c.From {
 		switch t := f.model.Table(source.Table); {
 		case like.of != nil && like.kept&(1<<i) != 0:
@@ -330,7 +330,7 @@ func (f *filler) addRow(c *syntax.Core, outer *scope, like sibling) *scope {
 // leavesOut decides whether a source of a join gets no row. A row that matters lacks only what a very wide join can spare.
 func (f *filler) leavesOut(source *syntax.Source, matters bool) bool {
 	const chanceNoPartner = 0.3
-	width, outer := len(source.Core.From), source.Join > syntax.InnerJoin
+	width, outer := len(source.Block.From), source.Join > syntax.InnerJoin
 	wide := width >= model.ManySources
 	switch {
 	case width == 1, matters && (!wide || f.needsSource(source)):
@@ -360,7 +360,7 @@ func (f *filler) enters(s *syntax.Select) bool {
 func (f *filler) rowFor(s *scope, t *model.Table, source *syntax.Source, bulk bool) *sketch {
 	var row *sketch
 	for i, other := range s.from {
-		if other.row != nil && other.row.table == t && s.core.From[i].Table != source.Table {
+		if other.row != nil && other.row.table == t && s.block.From[i].Table != source.Table {
 			row = other.row
 		}
 	}
@@ -375,10 +375,10 @@ func (f *filler) rowFor(s *scope, t *model.Table, source *syntax.Source, bulk bo
 	return row
 }
 
-// constrainRow makes a row meet its core's filters, or now and then miss one, and steers its branches.
+// constrainRow makes a row meet its block's filters, or now and then miss one, and steers its branches.
 func (f *filler) constrainRow(s *scope, leading, bulk bool) {
 	const chanceSteered, chanceTrue, chanceSubquery = 0.7, 0.7, 0.75
-	p := f.plan.core(s.core)
+	p := f.plan.block(s.block)
 	for _, filter := range p.filters {
 		// The rows that only fill a group keep their own values, or the group would have few distinct ones.
 		if !bulk || !f.Mix.Varied || !filter.isAboutGroup() {
@@ -418,8 +418,8 @@ func (d *Draft) satisfyGuards(row *sketch) {
 			continue
 		}
 		f, before := d.filler(p, Request{}), len(d.sketches)
-		f.budget, f.onlyWanted = len(p.Cores), row.distinct
-		f.constrainRow(&scope{draft: d, core: p.Root.Cores[0], from: []sourceRow{{row: row}}}, true, false)
+		f.budget, f.onlyWanted = len(p.Blocks), row.distinct
+		f.constrainRow(&scope{draft: d, block: p.Root.Blocks[0], from: []sourceRow{{row: row}}}, true, false)
 		f.meetNeeds()
 		for _, added := range d.sketches[before:] {
 			added.depth = row.depth + 1

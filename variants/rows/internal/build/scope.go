@@ -7,12 +7,12 @@ import (
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
 )
 
-// scope is one row of a core being satisfied.
+// scope is one row of a block being satisfied.
 type scope struct {
 	draft *Draft
-	core  *syntax.Core
+	block *syntax.Block
 	outer *scope
-	// from has an entry for each source of the core.
+	// from has an entry for each source of the block.
 	from []sourceRow
 	// nested holds the subqueries of its conditions that were satisfied.
 	nested []*scope
@@ -29,10 +29,10 @@ type sourceRow struct {
 // find returns what a source, here or further out, was given.
 func (s *scope) find(source *syntax.Source) sourceRow {
 	for ; s != nil && source != nil; s = s.outer {
-		if s.core != source.Core {
+		if s.block != source.Block {
 			continue
 		}
-		if i := slices.Index(s.core.From, source); i >= 0 {
+		if i := slices.Index(s.block.From, source); i >= 0 {
 			return s.from[i]
 		}
 	}
@@ -53,7 +53,7 @@ func (s *scope) follow(in model.Input) *cell {
 			return found.row.cell(in.Column)
 		case found.inner == nil:
 			return nil
-		case found.inner.core != e.Source.Select.Cores[0]:
+		case found.inner.block != e.Source.Select.Blocks[0]:
 			return s.cell(e) // The path leads through another branch of a compound.
 		default:
 			s = found.inner
@@ -83,8 +83,8 @@ func (s *scope) cell(e *syntax.Expr) *cell {
 	if found.inner == nil {
 		return nil
 	}
-	outputs := found.inner.core.Outputs
-	place := slices.IndexFunc(e.Source.Select.Cores[0].Outputs, func(r *syntax.Result) bool { return r.Expr == e.Target })
+	outputs := found.inner.block.Outputs
+	place := slices.IndexFunc(e.Source.Select.Blocks[0].Outputs, func(r *syntax.Result) bool { return r.Expr == e.Target })
 	if place < 0 || place >= len(outputs) {
 		return nil
 	}
@@ -100,8 +100,8 @@ func (s *scope) cells(e *syntax.Expr) []*cell {
 			cells = append(cells, s.cell(part))
 		}
 	case e.Select != nil:
-		if i := slices.IndexFunc(s.nested, func(inner *scope) bool { return inner.core.Select == e.Select }); i >= 0 {
-			for _, r := range s.nested[i].core.Outputs {
+		if i := slices.IndexFunc(s.nested, func(inner *scope) bool { return inner.block.Select == e.Select }); i >= 0 {
+			for _, r := range s.nested[i].block.Outputs {
 				cells = append(cells, s.nested[i].cell(r.Expr))
 			}
 		}

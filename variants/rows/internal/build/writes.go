@@ -30,7 +30,7 @@ func (f *filler) satisfyWrite(w *syntax.Write) {
 	if t == nil || input == nil {
 		return
 	}
-	if f.Goal != nil && f.Goal.Core.Write == w || f.chance(chanceConflict) {
+	if f.Goal != nil && f.Goal.Block.Write == w || f.chance(chanceConflict) {
 		for _, u := range w.Upserts {
 			if found := f.satisfySelect(u.Select, input); found != nil {
 				f.addChildren(found.from[0].row)

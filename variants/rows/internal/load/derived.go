@@ -24,11 +24,11 @@ func (l *Loader) findDerived(q *syntax.Query) {
 	if q == nil {
 		return
 	}
-	core := q.Root.Cores[0]
-	if len(q.Root.Cores) > 1 || len(core.Results) == 0 || core.Values {
+	block := q.Root.Blocks[0]
+	if len(q.Root.Blocks) > 1 || len(block.Results) == 0 || block.Values {
 		return
 	}
-	for _, e := range append(core.Where.Conjuncts(), core.Having.Conjuncts()...) {
+	for _, e := range append(block.Where.Conjuncts(), block.Having.Conjuncts()...) {
 		sides := unequalSides(e)
 		for i, side := range sides {
 			if d, ok := l.derivedBy(q, side, sides[1-i]); ok {
@@ -63,7 +63,7 @@ func (l *Loader) derivedBy(q *syntax.Query, named, formula *syntax.Expr) (derive
 		added = append(added, schema.Quote(named.Source.Name)+"."+schema.Quote(key.Name))
 	}
 	// The rule's own columns stay, in front, for the clauses that name them.
-	results := q.Root.Cores[0].Results
+	results := q.Root.Blocks[0].Results
 	sql := q.Apply(syntax.Insert(results[len(results)-1].End, ", "+strings.Join(added, ", ")+" "))
 	wrong, err := l.conn.Compile(sql, sandbox.Allow{})
 	return derived{c, wrong}, err == nil

@@ -126,12 +126,12 @@ func DefaultOf(conn *sandbox.Conn, c *schema.Column) (v value.Value, usable bool
 // forbidsRows returns the table that a no_rows rule requires to be empty, or nil.
 func forbidsRows(sql string, s *schema.Schema) *schema.Table {
 	q, err := syntax.Parse(sql, s)
-	if err != nil || len(q.Root.Cores) > 1 {
+	if err != nil || len(q.Root.Blocks) > 1 {
 		return nil
 	}
-	c := q.Root.Cores[0]
-	if len(c.From) == 0 && c.Where != nil && c.Where.Kind == syntax.Exists && len(c.Where.Select.Cores) == 1 {
-		c = c.Where.Select.Cores[0]
+	c := q.Root.Blocks[0]
+	if len(c.From) == 0 && c.Where != nil && c.Where.Kind == syntax.Exists && len(c.Where.Select.Blocks) == 1 {
+		c = c.Where.Select.Blocks[0]
 	}
 	skipsRows := c.Select.Limit != nil && c.Select.Limit.Offset != nil
 	if len(c.From) != 1 || c.Where != nil || c.Having != nil || skipsRows {

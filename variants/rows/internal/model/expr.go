@@ -35,7 +35,7 @@ func FlowsFrom(e *syntax.Expr, test func(*syntax.Expr) bool) bool {
 	flows = func(x *syntax.Expr) bool {
 		next := x.Target
 		if x.Kind == syntax.Subquery {
-			next = x.Select.Cores[0].Outputs[0].Expr
+			next = x.Select.Blocks[0].Outputs[0].Expr
 		}
 		if next == nil || followed[next] {
 			return test(x)
@@ -98,10 +98,10 @@ func IsJSONSource(s *syntax.Source) bool {
 
 // ReadsOnlyDocuments reports whether the rows of a subquery, and of those within it, all come from json_each or the like.
 func ReadsOnlyDocuments(q *syntax.Query, s *syntax.Select) bool {
-	if from := s.Cores[0].From; len(from) == 0 || !IsJSONSource(from[0]) {
+	if from := s.Blocks[0].From; len(from) == 0 || !IsJSONSource(from[0]) {
 		return false
 	}
-	return lists.All(q.Cores, func(c *syntax.Core) bool { return c.Pos < s.Pos || c.End > s.End || lists.All(c.From, IsJSONSource) })
+	return lists.All(q.Blocks, func(c *syntax.Block) bool { return c.Pos < s.Pos || c.End > s.End || lists.All(c.From, IsJSONSource) })
 }
 
 // SearchedBy returns the hidden column in which a source such as notes('word') looks, or nil for any other source.
@@ -124,10 +124,10 @@ func Assignments(w *syntax.Write) []*syntax.Assignment {
 // InsertedRows returns the assignments of each row of an INSERT's VALUES, or else the one list that the write has.
 func InsertedRows(w *syntax.Write) [][]*syntax.Assignment {
 	all := [][]*syntax.Assignment{w.Inserted}
-	if w.Input == nil || len(w.Input.Cores[0].Rows) < 2 {
+	if w.Input == nil || len(w.Input.Blocks[0].Rows) < 2 {
 		return all
 	}
-	for _, values := range w.Input.Cores[0].Rows[1:] {
+	for _, values := range w.Input.Blocks[0].Rows[1:] {
 		var row []*syntax.Assignment
 		for i := range min(len(values), len(w.Inserted)) {
 			row = append(row, &syntax.Assignment{Name: w.Inserted[i].Name, Column: w.Inserted[i].Column, Expr: values[i]})

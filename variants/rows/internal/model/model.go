@@ -147,11 +147,11 @@ func (m *Model) inputsOf(e *syntax.Expr) (columns []*Column, behind []*syntax.Ex
 		return slices.DeleteFunc(columns, func(c *Column) bool { return c == nil }), nil
 	case e.Source != nil && len(e.Source.Args) > 0:
 		return nil, e.Source.Args[:1]
-	case e.Select != nil && len(e.Select.Cores[0].From) > 0 && IsJSONSource(e.Select.Cores[0].From[0]) && e.Kind == syntax.Exists:
-		return nil, append(e.Select.Cores[0].Conditions(), e.Select.Cores[0].From[0].Args[0])
+	case e.Select != nil && len(e.Select.Blocks[0].From) > 0 && IsJSONSource(e.Select.Blocks[0].From[0]) && e.Kind == syntax.Exists:
+		return nil, append(e.Select.Blocks[0].Conditions(), e.Select.Blocks[0].From[0].Args[0])
 	case e.Kind == syntax.Subquery, e.Kind == syntax.In && e.Select != nil:
-		for _, core := range e.Select.Cores {
-			for _, r := range core.Outputs {
+		for _, block := range e.Select.Blocks {
+			for _, r := range block.Outputs {
 				behind = append(behind, r.Expr)
 			}
 		}

@@ -58,7 +58,7 @@ func (m *Model) markStatement(statement Statement) {
 	if q == nil {
 		return
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		m.Recursive = m.Recursive || c.Select.Recursive
 		m.Wide = m.Wide || len(c.From) >= ManySources
 		for _, s := range c.From {

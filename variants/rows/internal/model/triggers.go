@@ -45,7 +45,7 @@ func TriggerSteps(s *schema.Schema, declared *schema.Table) []TriggerStep {
 }
 
 func resolveNew(q *syntax.Query, t *schema.Table) {
-	source := &syntax.Source{Name: "new", Table: t, Core: q.Root.Cores[0]}
+	source := &syntax.Source{Name: "new", Table: t, Block: q.Root.Blocks[0]}
 	for _, e := range q.Exprs {
 		if isNew(e) {
 			e.Source, e.Column = source, t.Column(e.Name)

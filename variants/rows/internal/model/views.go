@@ -14,7 +14,7 @@ func (m *Model) markWrittenView(view *schema.Table) {
 	}
 	q = q.Inlined()
 	x := &Mirror{Declared: view, from: map[string]*schema.Column{}, fed: true}
-	for i, result := range q.Root.Cores[0].Outputs {
+	for i, result := range q.Root.Blocks[0].Outputs {
 		shown := Carried(result.Expr).Column
 		if shown == nil || shown.Table.View || i >= len(view.Columns) {
 			continue

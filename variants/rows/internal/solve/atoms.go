@@ -83,7 +83,7 @@ func (s *Solver) Search(searched, query *syntax.Expr) *model.Atom {
 // As in a CHECK, it also holds when it is NULL.
 func (s *Solver) Checks(guard model.Guard) []*model.Atom {
 	var atoms []*model.Atom
-	for _, part := range requirements(guard.Root.Cores[0].Where, true) {
+	for _, part := range requirements(guard.Root.Blocks[0].Where, true) {
 		r := s.renderer(guard.Query)
 		condition := r.Render(guard.Query, part.Expr) + " IS NOT FALSE"
 		if !part.want {

@@ -213,7 +213,7 @@ func (r *Renderer) reference(q *syntax.Query, e *syntax.Expr, path []*syntax.Exp
 	case e.Column != nil && e.Column.Generated && m.Table(e.Column.Table) != nil:
 		t := m.Table(e.Column.Table)
 		if formula, err := syntax.Parse("SELECT "+t.Formulas[e.Column]+"\nFROM "+schema.Quote(t.Name), q.Schema); err == nil {
-			return r.RenderAt(formula, formula.Root.Cores[0].Results[0].Expr, here)
+			return r.RenderAt(formula, formula.Root.Blocks[0].Results[0].Expr, here)
 		}
 	}
 	r.failed = true
@@ -229,7 +229,7 @@ func (r *Renderer) element(q *syntax.Query, e *syntax.Expr, path []*syntax.Expr)
 	}
 	own := jsonSource{e.Source, fmt.Sprintf("%s(%s)", e.Source.TableName, strings.Join(args, ", "))}
 	n := slices.IndexFunc(r.sources, func(known jsonSource) bool {
-		return known.Source == own.Source || known.call == own.call && known.Core != own.Core
+		return known.Source == own.Source || known.call == own.call && known.Block != own.Block
 	})
 	if n < 0 {
 		n = len(r.sources)

@@ -14,7 +14,7 @@ func withAtom(t *testing.T, condition string, work func(*testbench.Bench, *model
 	const script = "CREATE TABLE t (a INT NOT NULL, b INT NOT NULL, s TEXT NOT NULL, day DATE NOT NULL)"
 	testbench.Run(t, script, []string{"SELECT 1 FROM t WHERE " + condition}, func(b *testbench.Bench) {
 		q := b.Queries[0]
-		work(b, b.Atom(q, q.Root.Cores[0].Where))
+		work(b, b.Atom(q, q.Root.Blocks[0].Where))
 	})
 }
 

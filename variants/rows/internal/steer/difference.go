@@ -48,9 +48,9 @@ type side struct {
 	term
 	// sql has one value, or each key that groups or sorts.
 	sql []string
-	// sources holds those whose rows give the inputs, and counted is the core whose rows are counted, or nil.
+	// sources holds those whose rows give the inputs, and counted is the block whose rows are counted, or nil.
 	sources []*syntax.Source
-	counted *syntax.Core
+	counted *syntax.Block
 }
 
 func newCounter() *model.Column {
@@ -117,7 +117,7 @@ func ordinalOf(source *syntax.Source) int {
 		return 0
 	}
 	n := 0
-	for _, other := range source.Core.From[:max(0, slices.Index(source.Core.From, source))] {
+	for _, other := range source.Block.From[:max(0, slices.Index(source.Block.From, source))] {
 		if other.Table == source.Table {
 			n++
 		}
@@ -166,7 +166,7 @@ func (d *difference) write(s *side) {
 	case filtering:
 		s.sql = []string{"(" + strings.Join(append(s.sql, "1"), " AND ") + ") IS TRUE"}
 	case limiting:
-		s.sql = []string{keptRows(d.count(s, s.core), s.sql)}
+		s.sql = []string{keptRows(d.count(s, s.block), s.sql)}
 	case grouping, sorting:
 		for i := 0; s.exprs == nil && i < len(r.Inputs); i++ {
 			s.sql = append(s.sql, r.Input(r.Inputs[i]))
@@ -194,8 +194,8 @@ func keptRows(n string, limit []string) string {
 	return fmt.Sprintf(kept, n, limit[0], limit[1])
 }
 
-// count returns the input for the number of a core's rows.
-func (d *difference) count(s *side, c *syntax.Core) string {
+// count returns the input for the number of a block's rows.
+func (d *difference) count(s *side, c *syntax.Block) string {
 	if s.counted == nil {
 		s.counted = c
 	}
@@ -207,11 +207,11 @@ func (d *difference) standIn(s *side, e *syntax.Expr, path []*syntax.Expr) (stri
 	operands := operandsOf(e)
 	switch {
 	case e.Is(function.CountsRows):
-		return d.count(s, e.Core), true
+		return d.count(s, e.Block), true
 	case len(operands) == 0 || e.Select != nil && e.Kind != syntax.Subquery:
 		return "", false
 	case e.Is(function.Sums) && e.Name != "avg" && !e.Distinct:
-		return "(" + d.renderer.RenderAt(s.query, operands[0], path) + " * " + d.count(s, e.Core) + ")", true
+		return "(" + d.renderer.RenderAt(s.query, operands[0], path) + " * " + d.count(s, e.Block) + ")", true
 	}
 	return d.renderer.RenderAt(s.query, operands[0], path), true
 }

@@ -75,7 +75,7 @@ func (x *matcher) pieces(t term) []term {
 	}
 	var parts []term
 	for _, arg := range lists.First(t.exprs[0].Args, mostOwnTerms) {
-		part := term{query: t.query, core: t.core, role: yielding, exprs: []*syntax.Expr{arg}}
+		part := term{query: t.query, block: t.block, role: yielding, exprs: []*syntax.Expr{arg}}
 		if facts.IsBoolean(arg) {
 			part.role = filtering
 		}
@@ -178,11 +178,11 @@ func (x *matcher) partnerOf(t term, other statement) term {
 	return best
 }
 
-// conjunction widens a condition to all of its core's own that have a column in common with another term.
+// conjunction widens a condition to all of its block's own that have a column in common with another term.
 func (x *matcher) conjunction(t, about term, own []term) term {
 	t.exprs = nil
 	for _, other := range own {
-		if other.role == filtering && other.core == t.core && x.likeness(other, about) > 0 {
+		if other.role == filtering && other.block == t.block && x.likeness(other, about) > 0 {
 			t.exprs = append(t.exprs, other.exprs...)
 		}
 	}
@@ -193,7 +193,7 @@ func guardsOf(t term, shared []term) []*syntax.Expr {
 	var guards []*syntax.Expr
 	for _, other := range shared {
 		// The condition of a FILTER holds for its own call only.
-		if other.role == filtering && other.core == t.core && (other.exprs[0].Parent == nil || other.exprs[0].Parent.Op == "AND") {
+		if other.role == filtering && other.block == t.block && (other.exprs[0].Parent == nil || other.exprs[0].Parent.Op == "AND") {
 			guards = append(guards, other.exprs...)
 		}
 	}
@@ -214,7 +214,7 @@ func (x *matcher) effects(q, other *syntax.Query) []pairing {
 		if len(pairings) == most || !mayLeaveAlone(e) || isShared(e) || !lists.All(e.Args, isShared) {
 			continue
 		}
-		own := term{query: q, core: e.Core, role: yielding, exprs: []*syntax.Expr{e}}
+		own := term{query: q, block: e.Block, role: yielding, exprs: []*syntax.Expr{e}}
 		partner := own
 		partner.exprs = e.Args[:1]
 		pairings = append(pairings, pairing{own: own, partner: partner, isEffect: true})
@@ -228,7 +228,7 @@ func collisions(m *model.Model, q *syntax.Query) []pairing {
 	for _, w := range q.Writes {
 		for _, a := range model.Assignments(w) {
 			if c := m.Assigned(a); c != nil && c.InKey && a.Expr != nil && m.ColumnOf(a.Expr) == nil {
-				own := term{query: q, core: a.Expr.Core, role: grouping, exprs: []*syntax.Expr{a.Expr}}
+				own := term{query: q, block: a.Expr.Block, role: grouping, exprs: []*syntax.Expr{a.Expr}}
 				pairings = append(pairings, pairing{own: own, isEffect: true})
 			}
 		}

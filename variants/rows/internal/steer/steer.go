@@ -155,11 +155,11 @@ func (d *difference) advance() (t *Target, evaluated int) {
 func (d *difference) target(found solution) *Target {
 	r := d.solver.Rand
 	own := d.sides[r.IntN(2)]
-	if own.core == nil {
+	if own.block == nil {
 		own = d.sides[0]
 	}
 	t := &Target{Query: own.query}
-	t.Goal = &coverage.Goal{Need: coverage.Row, Core: own.core}
+	t.Goal = &coverage.Goal{Need: coverage.Row, Block: own.block}
 	if d.role != limiting && len(own.exprs) == 1 {
 		t.Goal.Expr = own.exprs[0]
 	}
@@ -177,8 +177,8 @@ func (d *difference) target(found solution) *Target {
 	}
 	if n := d.countIn(found.first); n > 1 && own.counted != nil {
 		t.Repeats, t.AtGoal, t.EveryRow = n, true, true
-		if own.counted != own.core {
-			t.Goal = &coverage.Goal{Need: coverage.Row, Core: own.counted}
+		if own.counted != own.block {
+			t.Goal = &coverage.Goal{Need: coverage.Row, Block: own.counted}
 		}
 		if d.role == limiting {
 			t.Goal.Need = coverage.LimitCuts

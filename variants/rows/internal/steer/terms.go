@@ -27,7 +27,7 @@ const (
 // term is one expression of a statement, or a few that act together.
 type term struct {
 	query *syntax.Query
-	core  *syntax.Core
+	block *syntax.Block
 	role  role
 	exprs []*syntax.Expr
 	// descending has an entry for each expression that sorts.
@@ -39,13 +39,13 @@ type term struct {
 // termsOf lists the terms of a statement.
 func termsOf(q *syntax.Query) []term {
 	var terms []term
-	add := func(c *syntax.Core, r role, slot string, exprs ...*syntax.Expr) {
+	add := func(c *syntax.Block, r role, slot string, exprs ...*syntax.Expr) {
 		if len(exprs) > 0 && exprs[0] != nil {
-			terms = append(terms, term{query: q, core: c, role: r, slot: slot, exprs: exprs})
+			terms = append(terms, term{query: q, block: c, role: r, slot: slot, exprs: exprs})
 		}
 	}
-	addSort := func(c *syntax.Core, keys []*syntax.Term) {
-		t := term{query: q, core: c, role: sorting}
+	addSort := func(c *syntax.Block, keys []*syntax.Term) {
+		t := term{query: q, block: c, role: sorting}
 		for _, key := range keys {
 			t.exprs = append(t.exprs, key.Expr)
 			t.descending = append(t.descending, key.Desc)
@@ -55,7 +55,7 @@ func termsOf(q *syntax.Query) []term {
 		}
 	}
 	slots := slotsOf(q)
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		outputs := outputsOf(c)
 		for _, e := range slices.Concat(outputs, slices.Concat(c.Rows[min(len(c.Rows), 1):]...)) {
 			add(c, yielding, slots[e], e)
@@ -71,34 +71,34 @@ func termsOf(q *syntax.Query) []term {
 		}
 	}
 	for _, s := range q.Selects {
-		addSort(s.Cores[0], s.OrderBy)
+		addSort(s.Blocks[0], s.OrderBy)
 		if s.Limit != nil && s.Limit.Offset != nil {
-			add(s.Cores[0], limiting, fmt.Sprint(s == q.Root), s.Limit.Count, s.Limit.Offset)
+			add(s.Blocks[0], limiting, fmt.Sprint(s == q.Root), s.Limit.Count, s.Limit.Offset)
 		} else if s.Limit != nil {
-			add(s.Cores[0], limiting, fmt.Sprint(s == q.Root), s.Limit.Count)
+			add(s.Blocks[0], limiting, fmt.Sprint(s == q.Root), s.Limit.Count)
 		}
 	}
 	for _, e := range q.Exprs {
 		if e.Distinct {
-			add(e.Core, grouping, "", e.Args...)
+			add(e.Block, grouping, "", e.Args...)
 		}
 		if e.Is(function.Extreme) {
-			addSort(e.Core, []*syntax.Term{{Expr: e.Args[0]}})
+			addSort(e.Block, []*syntax.Term{{Expr: e.Args[0]}})
 		}
 		if e.Window != nil {
-			add(e.Core, grouping, "", e.Window.Partition...)
-			addSort(e.Core, e.Window.OrderBy)
+			add(e.Block, grouping, "", e.Window.Partition...)
+			addSort(e.Block, e.Window.OrderBy)
 		}
 		if e.Kind == syntax.In && e.Select != nil {
-			add(e.Core, grouping, "", partsOf(e.Args[0])...)
+			add(e.Block, grouping, "", partsOf(e.Args[0])...)
 		}
-		addSort(e.Core, e.OrderBy)
-		add(e.Core, filtering, "", e.Filter)
+		addSort(e.Block, e.OrderBy)
+		add(e.Block, filtering, "", e.Filter)
 	}
 	return terms
 }
 
-func outputsOf(c *syntax.Core) []*syntax.Expr {
+func outputsOf(c *syntax.Block) []*syntax.Expr {
 	outputs := make([]*syntax.Expr, len(c.Outputs))
 	for i, r := range c.Outputs {
 		outputs[i] = r.Expr
@@ -117,7 +117,7 @@ func partsOf(e *syntax.Expr) []*syntax.Expr {
 func slotsOf(q *syntax.Query) map[*syntax.Expr]string {
 	slots := map[*syntax.Expr]string{}
 	if len(q.Writes) == 0 {
-		for i, e := range outputsOf(q.Root.Cores[0]) {
+		for i, e := range outputsOf(q.Root.Blocks[0]) {
 			slots[e] = fmt.Sprint("result ", i)
 		}
 	}
@@ -153,8 +153,8 @@ func (n *numbering) of(e *syntax.Expr) int {
 	} else {
 		text = fmt.Sprint(e.Kind, e.Op, e.Not, e.Distinct, strings.ToLower(e.Name), e.Value.SQL(), n.ofAll(operandsOf(e)))
 	}
-	if e.Select != nil && len(e.Select.Cores[0].From) > 0 && model.IsJSONSource(e.Select.Cores[0].From[0]) {
-		c := e.Select.Cores[0]
+	if e.Select != nil && len(e.Select.Blocks[0].From) > 0 && model.IsJSONSource(e.Select.Blocks[0].From[0]) {
+		c := e.Select.Blocks[0]
 		text += fmt.Sprint(c.From[0].TableName, n.ofAll(c.From[0].Args), n.ofAll(c.Conditions()))
 	}
 	if n.byText[text] == 0 {
@@ -184,7 +184,7 @@ func (n *numbering) ofTerm(t term) string {
 // operandsOf returns what an expression computes its value from. For a subquery that is its first column.
 func operandsOf(e *syntax.Expr) []*syntax.Expr {
 	if e.Kind == syntax.Subquery {
-		return outputsOf(e.Select.Cores[0])[:1]
+		return outputsOf(e.Select.Blocks[0])[:1]
 	}
 	return e.Args
 }

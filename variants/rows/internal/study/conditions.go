@@ -35,8 +35,8 @@ func (s *Study) readPredicate(q *syntax.Query, e *syntax.Expr, operands []*synta
 		}
 	}
 	if e.Select != nil {
-		for _, core := range e.Select.Cores {
-			sides = append(sides, core.Outputs[0].Expr)
+		for _, block := range e.Select.Blocks {
+			sides = append(sides, block.Outputs[0].Expr)
 		}
 	}
 	s.relateSides(e, sides)

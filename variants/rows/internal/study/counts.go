@@ -55,7 +55,7 @@ func (s *Study) readDepths(q *syntax.Query) {
 // mostJoined returns how often a statement names one table. That is as deep as it can see into a hierarchy without recursion.
 func mostJoined(q *syntax.Query) int {
 	most, uses := 0, map[*schema.Table]int{}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		own := map[*schema.Table]int{}
 		for _, source := range c.From {
 			if source.Table != nil {

@@ -18,7 +18,7 @@ func (s *Study) readHints(q *syntax.Query) {
 	for _, e := range q.Exprs {
 		s.readExpr(q, e)
 	}
-	for _, c := range q.Cores {
+	for _, c := range q.Blocks {
 		for _, source := range c.From {
 			s.readSource(q, source)
 		}
@@ -99,9 +99,9 @@ func argument(args []*syntax.Expr, place int) *syntax.Expr {
 
 // readCompound notes that the columns of a compound's branches stand in each other's place.
 func (s *Study) readCompound(selected *syntax.Select) {
-	first := selected.Cores[0].Outputs
-	for _, core := range selected.Cores[1:] {
-		for i, result := range lists.First(core.Outputs, len(first)) {
+	first := selected.Blocks[0].Outputs
+	for _, block := range selected.Blocks[1:] {
+		for i, result := range lists.First(block.Outputs, len(first)) {
 			a, b := s.model.ColumnOf(first[i].Expr), s.model.ColumnOf(result.Expr)
 			if a != nil && b != nil {
 				s.meet(a, b, true)

@@ -28,8 +28,8 @@ var typeFormats = map[string]domain.Format{
 	"timestamp": {Kind: domain.Time, Layout: time.DateTime},
 }
 
-// readRules returns the checks on a table of parameters, each as a query over one row of them.
-func (s *Study) readRules(t *model.Table) []model.Guard {
+// readConfig returns the checks on a table of parameters, each as a query over one row of them.
+func (s *Study) readConfig(t *model.Table) []model.Guard {
 	var guards []model.Guard
 	for _, c := range t.Columns {
 		rule := s.Rules[c.Name]

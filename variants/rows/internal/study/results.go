@@ -17,7 +17,7 @@ func formatOfResult(e *syntax.Expr) (domain.Format, bool) {
 	result := e.Function().Result
 	switch {
 	case e.Kind == syntax.Subquery:
-		return formatOfResult(e.Select.Cores[0].Outputs[0].Expr)
+		return formatOfResult(e.Select.Blocks[0].Outputs[0].Expr)
 	case facts.IsBoolean(e):
 		return typeFormats["boolean"], true
 	case measures(e):

@@ -77,7 +77,7 @@ func (s *Study) Run(statements []model.Statement) error {
 // readTable gathers the hints of a table's own definition, and returns the conditions that its rows must meet.
 func (s *Study) readTable(t *model.Table) []model.Guard {
 	if !t.IsStored() {
-		return s.readRules(t)
+		return s.readConfig(t)
 	}
 	var guards []model.Guard
 	from := " FROM " + schema.Quote(t.Name)

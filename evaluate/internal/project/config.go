@@ -15,11 +15,11 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
-// RulesNames are what a file of rules may be called, the usual name first.
-var RulesNames = []string{"cf-eval.yaml", "cf-eval.yml", "cf-eval.json"}
+// ConfigNames are what a file of rules may be called, the usual name first.
+var ConfigNames = []string{"cf-eval.yaml", "cf-eval.yml", "cf-eval.json"}
 
-// Rules are what a project knows beyond its schema.
-type Rules struct {
+// Config is what a project knows beyond its schema.
+type Config struct {
 	Assumptions []assume.Assumption `json:"assumptions,omitempty" doc:"Business rules, beyond the schema, that every state keeps."`
 	Parameters  assume.Parameters   `json:"parameters,omitempty" doc:"Narrows the values searched, in each statement that has such a parameter."`
 	Ordered     *bool               `json:"ordered,omitempty" doc:"Whether row order counts; by default it does where the old statement sorts."`
@@ -32,7 +32,7 @@ type Rules struct {
 }
 
 // Options returns the rules as the options of a check of some statements, which may write.
-func (r Rules) Options(statements ...string) snapshot.Options {
+func (r Config) Options(statements ...string) snapshot.Options {
 	return snapshot.Options{
 		Assumptions: r.Assumptions, Parameters: r.ParametersOf(statements...), Writes: true,
 		Ordered: r.Ordered, Comparison: r.Comparison, Tolerance: r.Tolerance, Strict: r.Strict,
@@ -41,17 +41,17 @@ func (r Rules) Options(statements ...string) snapshot.Options {
 }
 
 // Validate refuses rules that no check would take.
-func (r Rules) Validate() error {
+func (r Config) Validate() error {
 	options := r.Options()
 	options.Parameters = r.Parameters
 	_, err := options.Rules()
 	return err
 }
 
-// RulesFile has rules for the statements in its folder and below, and further ones for some by name.
-type RulesFile struct {
-	Rules
-	Statements map[string]Rules `json:"statements"`
+// ConfigFile has rules for the statements in its folder and below, and further ones for some by name.
+type ConfigFile struct {
+	Config
+	Statements map[string]Config `json:"statements"`
 	// Migrations name the project's, from the folder of this file, where its statements are given another schema.
 	Migrations Paths `json:"migrations"`
 	snapshot.MigrationOptions
@@ -61,23 +61,23 @@ type RulesFile struct {
 	BadLessons []verb.Warning `json:"-"`
 }
 
-// NearestRules returns the path of the rules nearest above a file, or "".
-func (t Tree) NearestRules(ctx context.Context, file string) (string, error) {
+// NearestConfig returns the path of the rules nearest above a file, or "".
+func (t Tree) NearestConfig(ctx context.Context, file string) (string, error) {
 	for _, folder := range ancestors(path.Dir(file)) {
-		if name, err := t.first(ctx, folder, RulesNames); name != "" || err != nil {
+		if name, err := t.first(ctx, folder, ConfigNames); name != "" || err != nil {
 			return name, err
 		}
 	}
 	return "", nil
 }
 
-// ReadRules reads a file of rules.
-func (t Tree) ReadRules(name string) (*RulesFile, error) {
+// ReadConfig reads a file of rules.
+func (t Tree) ReadConfig(name string) (*ConfigFile, error) {
 	text, err := t.Read(name)
 	if err != nil {
 		return nil, err
 	}
-	file := &RulesFile{Path: name}
+	file := &ConfigFile{Path: name}
 	content, err := file.takeLessons(text)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (t Tree) ReadRules(name string) (*RulesFile, error) {
 	for i, entry := range file.Migrations {
 		file.Migrations[i] = path.Join(path.Dir(name), strings.ReplaceAll(entry, `\`, "/"))
 	}
-	for _, rules := range append(slices.Collect(maps.Values(file.Statements)), file.Rules) {
+	for _, rules := range append(slices.Collect(maps.Values(file.Statements)), file.Config) {
 		err = cmp.Or(err, rules.Validate())
 	}
 	if err != nil {
@@ -98,8 +98,8 @@ func (t Tree) ReadRules(name string) (*RulesFile, error) {
 }
 
 // With returns r with further rules, which win where both speak of one thing.
-func (r Rules) With(more Rules) Rules {
-	merged := Rules{
+func (r Config) With(more Config) Config {
+	merged := Config{
 		Assumptions: slices.Concat(r.Assumptions, more.Assumptions), Parameters: assume.Parameters{},
 		Ordered: r.Ordered, Comparison: r.Comparison,
 		Tolerance: cmp.Or(more.Tolerance, r.Tolerance), Strict: cmp.Or(more.Strict, r.Strict),
@@ -119,7 +119,7 @@ func (r Rules) With(more Rules) Rules {
 
 // Applying gives each parameter of some statements the name of its rule, if it has one.
 // A parameter without a name also goes by the column that it meets, as it does in sqlc's code.
-func (r Rules) Applying(statements ...string) map[string]string {
+func (r Config) Applying(statements ...string) map[string]string {
 	if len(r.Parameters) == 0 {
 		return nil
 	}
@@ -139,7 +139,7 @@ func (r Rules) Applying(statements ...string) map[string]string {
 }
 
 // ParametersOf returns the rules for the parameters that some statements have, under their own names.
-func (r Rules) ParametersOf(statements ...string) assume.Parameters {
+func (r Config) ParametersOf(statements ...string) assume.Parameters {
 	applying, parameters := r.Applying(statements...), assume.Parameters{}
 	for name, typed := range applying {
 		rule := r.Parameters[typed]

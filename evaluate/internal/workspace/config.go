@@ -12,35 +12,35 @@ import (
 )
 
 // rulesFile returns the rules for a file of queries, reading them once for each folder.
-func (w *Workspace) rulesFile(ctx context.Context, file string) (rules *project.RulesFile, err error) {
+func (w *Workspace) rulesFile(ctx context.Context, file string) (rules *project.ConfigFile, err error) {
 	if rules = w.rules[path.Dir(file)]; rules == nil {
-		rules, err = w.readRules(ctx, file)
+		rules, err = w.readConfig(ctx, file)
 		w.rules[path.Dir(file)] = rules
 	}
 	return rules, err
 }
 
-// readRules takes the file that the user named, or else the new version's, or else the one on disk.
-func (w *Workspace) readRules(ctx context.Context, file string) (*project.RulesFile, error) {
+// readConfig takes the file that the user named, or else the new version's, or else the one on disk.
+func (w *Workspace) readConfig(ctx context.Context, file string) (*project.ConfigFile, error) {
 	if w.rulesPath != "" {
-		return w.Disk.ReadRules(w.rulesPath)
+		return w.Disk.ReadConfig(w.rulesPath)
 	}
 	for _, tree := range []project.Tree{w.After, w.Disk} {
-		if name, err := tree.NearestRules(ctx, file); err != nil {
+		if name, err := tree.NearestConfig(ctx, file); err != nil {
 			return nil, err
 		} else if name != "" {
-			return tree.ReadRules(name)
+			return tree.ReadConfig(name)
 		}
 	}
-	return &project.RulesFile{}, nil
+	return &project.ConfigFile{}, nil
 }
 
 // Setting is what a statement of the new version is run with.
 type Setting struct {
-	DB    *Database
-	Rules project.Rules
-	// RulesFile is the one above the statement, which is empty if there is none.
-	RulesFile *project.RulesFile
+	DB     *Database
+	Config project.Config
+	// ConfigFile is the one above the statement, which is empty if there is none.
+	ConfigFile *project.ConfigFile
 	// Migrations are the entries of the migrations that make its schema, for [Workspace.Open].
 	// They are those of the schema itself, unless the user has named others.
 	Migrations []string
@@ -48,7 +48,7 @@ type Setting struct {
 
 // Settings opens the schema and gathers the rules of each statement.
 func (w *Workspace) Settings(
-	ctx context.Context, statements []project.Statement, given project.Rules, notes *verb.Notes,
+	ctx context.Context, statements []project.Statement, given project.Config, notes *verb.Notes,
 ) ([]Setting, error) {
 	settings := make([]Setting, len(statements))
 	var databases []*Database
@@ -59,7 +59,7 @@ func (w *Workspace) Settings(
 		}
 		migrations := w.migrationsOf(s, file)
 		settings[i] = Setting{
-			DB: w.Open(ctx, w.After, s.Schema), Rules: file.With(file.Statements[s.Name]).With(given), RulesFile: file, Migrations: migrations,
+			DB: w.Open(ctx, w.After, s.Schema), Config: file.With(file.Statements[s.Name]).With(given), ConfigFile: file, Migrations: migrations,
 		}
 		if !slices.Contains(databases, settings[i].DB) {
 			databases = append(databases, settings[i].DB)
@@ -82,7 +82,7 @@ func (w *Workspace) Settings(
 }
 
 // noteOptions returns the rules of a statement, and keeps what they say of how its schema is read.
-func (w *Workspace) noteOptions(ctx context.Context, s project.Statement) (*project.RulesFile, error) {
+func (w *Workspace) noteOptions(ctx context.Context, s project.Statement) (*project.ConfigFile, error) {
 	file, err := w.rulesFile(ctx, s.File)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (w *Workspace) noteOptions(ctx context.Context, s project.Statement) (*proj
 	return file, nil
 }
 
-func (w *Workspace) migrationsOf(s project.Statement, file *project.RulesFile) []string {
+func (w *Workspace) migrationsOf(s project.Statement, file *project.ConfigFile) []string {
 	switch {
 	case len(w.migrations) > 0:
 		return w.migrations
@@ -107,8 +107,8 @@ func (w *Workspace) warnOfUnusedRules(statements []project.Statement, settings [
 	names, unused, used := map[string]bool{}, assume.Parameters{}, map[string]bool{}
 	for i, s := range statements {
 		names[s.Name] = true
-		maps.Copy(unused, settings[i].Rules.Parameters)
-		for _, name := range settings[i].Rules.Applying(s.SQL) {
+		maps.Copy(unused, settings[i].Config.Parameters)
+		for _, name := range settings[i].Config.Applying(s.SQL) {
 			used[name] = true
 		}
 	}
@@ -128,7 +128,7 @@ func (w *Workspace) warnOfUnusedRules(statements []project.Statement, settings [
 
 // dropForeignAssumptions leaves out those about a table that only another of the project's schemas has.
 func (s *Setting) dropForeignAssumptions(all []*Database) {
-	s.Rules.Assumptions = slices.DeleteFunc(s.Rules.Assumptions, func(a assume.Assumption) bool {
+	s.Config.Assumptions = slices.DeleteFunc(s.Config.Assumptions, func(a assume.Assumption) bool {
 		has := func(db *Database) bool { return db.Err == nil && db.Schema.Table(a.Table) != nil }
 		return !has(s.DB) && slices.ContainsFunc(all, has)
 	})
