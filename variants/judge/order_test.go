@@ -15,6 +15,9 @@ const (
 	byKDown = "(SELECT * FROM t ORDER BY k DESC)"
 	odd     = "SELECT id FROM t WHERE k = 1"
 	even    = "SELECT id FROM t WHERE k = 0"
+	// SQLite looks up the rows of the first one's subquery in an automatic index, which has them rising.
+	sortedInJoin = "SELECT u.id, group_concat(s.id) FROM t u LEFT JOIN " + falling + " s ON s.k = u.k WHERE u.id < 3 GROUP BY u.id"
+	sortedInCall = "SELECT u.id, group_concat(s.id ORDER BY s.id DESC) FROM t u LEFT JOIN t s ON s.k = u.k WHERE u.id < 3 GROUP BY u.id"
 )
 
 type namedPair struct {
@@ -31,6 +34,8 @@ var reallyDifferent = []namedPair{
 	reversed("concatenation", "SELECT group_concat(name) FROM %s"),
 	reversed("concatenation by group", "SELECT g, json_group_array(id) FROM %s GROUP BY g ORDER BY g"),
 	reversed("concatenation through a lookup", "SELECT group_concat(u.name) FROM %s s JOIN t u ON u.id = s.id"),
+	reversed("concatenation of an optional table", "SELECT u.id, group_concat(s.name) FROM t u LEFT JOIN %s s ON s.id > u.id WHERE u.id < 3 GROUP BY u.id"),
+	reversed("limit on an optional table", "SELECT s.name FROM t u LEFT JOIN (SELECT * FROM %s LIMIT 900) s ON s.id > u.id WHERE u.id = 1 LIMIT 1"),
 	reversed("concatenation two levels up", "SELECT group_concat(n) FROM (SELECT upper(name) AS n FROM %s WHERE id > 1)"),
 	reversed("limit", "SELECT id FROM %s LIMIT 2"),
 	reversed("scalar subquery", "SELECT (SELECT id FROM %s)"),
@@ -38,6 +43,7 @@ var reallyDifferent = []namedPair{
 	reversed("lag in a partition", "SELECT id, lag(id) OVER (PARTITION BY g) FROM %s"),
 	reversed("bare column", "SELECT g, id FROM %s GROUP BY g"),
 	{"result", "ordered", "SELECT id FROM " + rising, "SELECT id FROM " + falling},
+	{"a sort that an automatic index undoes", "multiset", sortedInCall, sortedInJoin},
 	{"limit above ties", "multiset", "SELECT id FROM " + byK + " LIMIT 1", "SELECT id FROM " + byKDown + " LIMIT 1"},
 	{"concatenation above ties", "multiset", "SELECT group_concat(id) FROM " + byK, "SELECT group_concat(id) FROM " + byKDown},
 	{"sort dropped", "multiset", "SELECT group_concat(id) FROM " + rising, "SELECT group_concat(id) FROM t"},
@@ -89,6 +95,11 @@ var onlyTied = []namedPair{
 		"SELECT b, row_number() OVER (ORDER BY a) FROM (SELECT 0 AS a, 1 AS b UNION ALL SELECT 0, 2)",
 		"SELECT b, row_number() OVER (ORDER BY a) FROM (SELECT 0 AS a, 2 AS b UNION ALL SELECT 0, 1)",
 	},
+	{
+		"the rows before an optional table", "multiset",
+		"SELECT group_concat(s.id) FROM t u LEFT JOIN " + falling + " s ON s.k + 1 = u.id AND s.id < 5 WHERE u.id < 3", "SELECT '3,1,4,2'",
+	},
+	{"a sort that only a scan keeps", "multiset", sortedInJoin, sortedInCall},
 	{"a sort that SQLite drops", "multiset", "SELECT s.id FROM " + falling + " s JOIN t u ON u.id = s.id LIMIT 1", "SELECT 2"},
 	{
 		"the rows around json_each", "multiset",

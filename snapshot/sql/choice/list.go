@@ -16,8 +16,17 @@ func (q *Query) Answers(most int, visit func(*value.Result) bool) (all bool, err
 	if q.Opaque || slices.ContainsFunc(q.bare, func(b bareBlock) bool { return len(b.extremes) > 1 }) {
 		return false, nil
 	}
-	q.list = listing{most: most}
-	for range most {
+	if q.indexable {
+		if all, err := q.listAnswers(listing{most: most, indexes: true}, visit); !all {
+			return false, err
+		}
+	}
+	return q.listAnswers(listing{most: most}, visit)
+}
+
+func (q *Query) listAnswers(list listing, visit func(*value.Result) bool) (all bool, err error) {
+	q.list = list
+	for range list.most {
 		answer, err := q.Run(Resolution{Inner: listed, Outer: listed, Strict: true})
 		if err != nil || q.list.tooMany || !visit(answer) {
 			return false, err
@@ -39,6 +48,8 @@ type listing struct {
 	// made counts the decisions of this run, and ways multiplies their options.
 	made, ways, most int
 	tooMany          bool
+	// indexes says whether the runs have automatic indexes, where those matter.
+	indexes bool
 	// tied holds the sort keys that this run has given out, in order, for each set of tied rows.
 	tied map[value.Row][]string
 }

@@ -74,7 +74,7 @@ func (p *plan) leader(c *syntax.Block) (*syntax.Source, order) {
 		if s.Select == nil || p.dropsSort(c, s.Select) {
 			continue
 		}
-		if found := p.orderOf(s.Select); found != noOrder && isOuterLoop(s, found) {
+		if found := p.orderOf(s.Select); found != noOrder && (isOuterLoop(s, found) || isListedPerRow(s, found)) {
 			return s, found
 		}
 	}
@@ -108,6 +108,21 @@ func isOuterLoop(s *syntax.Source, its order) bool {
 	return !s.Optional && !slices.ContainsFunc(from, func(other *syntax.Source) bool {
 		return !fixed.Sources[other] && !givesOneRow(other.Select)
 	})
+}
+
+// isListedPerRow reports whether a join goes through a sorted subquery once for each row before it, where that order shows:
+// in a group, or because there is only one such row. It is how "users LEFT JOIN (SELECT ... ORDER BY ...)" lists each user's rows.
+func isListedPerRow(s *syntax.Source, its order) bool {
+	c := s.Block
+	before := sourcesBefore(s)
+	if its != sortedOrder || !s.Optional || facts.Lenient.Fix(c, nil, before...).Sources[s] {
+		return false
+	}
+	return c.Grouped() || facts.Lenient.Fix(c, nil).All(before)
+}
+
+func sourcesBefore(s *syntax.Source) []*syntax.Source {
+	return s.Block.From[:slices.Index(s.Block.From, s)]
 }
 
 // givesOneRow reports whether a select, which may be nil, plainly has one row at most.
@@ -192,11 +207,22 @@ func (p *plan) openArm(arms []*syntax.Block, first []int) bool {
 // openInput is openOrder for the rows that a block with a leader meets. Only the order among rows that
 // agree on the keys matters, and it shows in the expressions that are read.
 func (p *plan) openInput(c *syntax.Block, keys, read []*syntax.Expr) bool {
-	leader, _ := p.leader(c)
+	leader, its := p.leader(c)
 	for _, s := range c.From[slices.Index(c.From, leader)+1:] {
 		p.innerLoops[s] = s.Join == syntax.InnerJoin
 	}
-	open := p.openSources(c, facts.Lenient.Fix(c, keys, leader), read)
+	fixed := facts.Lenient.Fix(c, keys, leader)
+	if leader.Optional {
+		// The rows before it are met first, in an order of their own.
+		byKeys := facts.Lenient.Fix(c, keys)
+		for _, s := range sourcesBefore(leader) {
+			fixed.Sources[s] = byKeys.Sources[s]
+		}
+	}
+	open := p.openSources(c, fixed, read)
+	if mayBeIndexed(leader, its) {
+		p.indexable, open = true, true
+	}
 	return leader.Select != nil && p.openOrder(leader.Select, columnsRead(leader, read)) || open
 }
 

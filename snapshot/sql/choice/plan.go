@@ -40,6 +40,8 @@ type plan struct {
 	// the sources in shuffled are read in another order. Those in innerLoops stay inside the sources before them.
 	shuffle              bool
 	shuffled, innerLoops map[*syntax.Source]bool
+	// indexable is set if an automatic index may take the place of a kept order.
+	indexable bool
 	// openWrites are the UPDATEs and DELETEs that have a choice of their own.
 	openWrites []openWrite
 	// keysInOrder holds the tables in which it counts which new row gets which automatic key.
@@ -161,7 +163,7 @@ func (p *plan) open(strict bool) bool {
 		return true
 	}
 	matches := func(w openWrite) bool { return len(w.matchKeys) > 0 }
-	return p.shuffle || len(p.shuffled)+len(p.sortings)+len(p.bare)+len(p.calls) > 0 || slices.ContainsFunc(p.openWrites, matches)
+	return p.shuffle || p.indexable || len(p.shuffled)+len(p.sortings)+len(p.bare)+len(p.calls) > 0 || slices.ContainsFunc(p.openWrites, matches)
 }
 
 // Choices outlines the open choices. Two statements for which it is the same are likely to leave the same things open.
@@ -169,7 +171,7 @@ func (p *plan) Choices() string {
 	if p.Opaque {
 		return ""
 	}
-	outline := fmt.Sprint(p.Outer, p.shuffle, len(p.shuffled), len(p.bare), len(p.calls), len(p.openWrites))
+	outline := fmt.Sprint(p.Outer, p.shuffle, p.indexable, len(p.shuffled), len(p.bare), len(p.calls), len(p.openWrites))
 	selects := []*syntax.Select{p.query.Root}
 	for _, s := range p.sortings {
 		selects = append(selects, s.of)

@@ -91,6 +91,10 @@ func (q *Query) Run(how Resolution) (*value.Result, error) {
 	if how.Inner == Random || how.Outer == Random {
 		q.random.draw++
 	}
+	return q.planned(how, func() (*value.Result, error) { return q.runRewritten(how) })
+}
+
+func (q *Query) runRewritten(how Resolution) (*value.Result, error) {
 	// Queries on one connection take turns with these names.
 	q.conn.Define("cf_random_key", q.random.of)
 	q.conn.Define("cf_listed_key", q.list.key)
