@@ -86,6 +86,7 @@ func TestDefaults(t *testing.T) {
 		{"pinned offset", "SELECT time(at, 'localtime') FROM album", "SELECT time(at, '+330 minutes') FROM album", `"time_zone":"IST-5:30"`, "pass"},
 		{"summer in a pinned zone", "SELECT time(at, 'localtime') FROM album", "SELECT time(at, '+1 hour') FROM album", `"time_zone":"Europe/Paris"`, "fail zone"},
 		{"a day across a change of offset", "SELECT datetime(at, 'localtime', '+1 day') FROM album", "SELECT datetime(at, '+1 day', 'localtime') FROM album", "", "fail zone"},
+		{"local yesterday after a change of offset", "SELECT date('now', 'localtime', '-1 day')", "SELECT date('now', '-1 day', 'localtime')", "", "fail now zone"},
 		{"local today", "SELECT date('now', 'localtime')", "SELECT date('now')", "", "fail now zone"},
 
 		{"relies on a cascade", deleteBoth, deleteAlbum, "", "fail keys"},

@@ -205,7 +205,12 @@ func candidateClocks(start time.Time, zones, named []string) []value.Environment
 			candidates = append(candidates, value.Environment{Now: now, TimeZone: zone})
 		}
 	}
-	candidates = append(candidates, inZones(zones, start)...)
+	// A day that is added across a change of the clocks is an hour too long or too short.
+	for _, e := range inZones(zones, start) {
+		for hour := -24; hour <= 24 && !e.Now.Equal(start); hour++ {
+			candidates = append(candidates, value.Environment{Now: e.Now.Add(time.Duration(hour) * time.Hour), TimeZone: e.TimeZone})
+		}
+	}
 	var far []time.Time
 	// Each date of two years, and each hour of each weekday, with every minute and second.
 	for i := range 2 * 366 {
