@@ -64,6 +64,7 @@ func TestDefaults(t *testing.T) {
 		{"a second of julianday", "SELECT julianday(at) FROM album", "SELECT julianday(at, '+1 second') FROM album", "", "fail"},
 		{"a millisecond", "SELECT 1.7e12 + plays FROM album", "SELECT 1.7e12 + plays + 1 FROM album", "", "fail"},
 		{"half a second", "SELECT unixepoch(at, 'subsec') FROM album", "SELECT unixepoch(at, 'subsec') + 0.5 FROM album", "", "fail"},
+		{"a tiny constant", "SELECT coalesce(share, 1e-9) FROM album", "SELECT coalesce(share, 0) FROM album", "", "fail"},
 		{"terms that cancel", "SELECT share FROM album", "SELECT share + 10000.1 - 10000.1 FROM album WHERE id = id", `"assumptions":[{"kind":"check","table":"album","sql":"share >= 0.01"}]`, "pass"},
 
 		{"early morning", "SELECT date('now')", "SELECT date('now', '-5 hours')", "", "fail now"},

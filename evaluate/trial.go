@@ -217,7 +217,7 @@ func (p pair) tryOnce(j *judge.Judge, c variants.Case, arguments value.Parameter
 	if isCached && ruling.Reference != nil {
 		p.cache.put(p.task+c.ID, ruling.Reference)
 	}
-	t := p.shapeOf(c, ruling, j.Equality)
+	t := p.shapeOf(c, ruling)
 	// Invented values that the reference itself rejects are no input of the application, here as in the search.
 	if t.Reason == sandbox.QueryFailed && len(arguments) > len(c.Parameters) && raises(j, p.reference) {
 		t.Check = Check{CaseID: c.ID, Name: c.Name, Status: Match}
@@ -274,7 +274,8 @@ func (t tried) acted() bool {
 	return *cmp.Or(t.ReferenceRows, new(0))+*cmp.Or(t.ReferenceChanges, new(0)) > 0
 }
 
-func (p pair) shapeOf(c variants.Case, ruling judge.Ruling, rules judge.Equality) tried {
+func (p pair) shapeOf(c variants.Case, ruling judge.Ruling) tried {
+	rules := ruling.Equality
 	t := tried{of: c, Check: Check{CaseID: c.ID, Name: c.Name, Status: Match}, open: ruling.Open, possible: ruling.Possible}
 	switch ruling.Outcome {
 	case judge.Unfinished:

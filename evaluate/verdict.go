@@ -104,7 +104,7 @@ func (p pair) prove(ctx context.Context, v *Verdict) (idle bool) {
 func (p pair) searchCheck(report search.Finding) []tried {
 	switch {
 	case report.Found != nil:
-		return []tried{p.shapeOf(searchCase, report.Found.Ruling, p.rules())}
+		return []tried{p.shapeOf(searchCase, report.Found.Ruling)}
 	case report.Failure != nil:
 		return []tried{p.unfinished(searchCase, report.Failure)}
 	}

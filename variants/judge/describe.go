@@ -122,7 +122,7 @@ func (eq Equality) DifferingColumns(reference, candidate *value.Result) []string
 			break
 		}
 		for i, name := range reference.Columns[:shared] {
-			if !(Equality{comparison, eq.Tolerance}).alike(want[i], got[i]) {
+			if !eq.as(comparison).alike(want[i], got[i]) {
 				names = append(names, name)
 			}
 		}

@@ -133,7 +133,7 @@ type view func(*ledger, []value.Value) []value.Value
 // balance reports whether both sides of every ledger hold the same rows. The view may be nil.
 func (eq Equality) balance(ledgers []*ledger, seen view) (bool, error) {
 	for _, l := range ledgers {
-		if equal, err := (Equality{snapshot.Multiset, eq.Tolerance}).Equal(l.result(0, seen), l.result(1, seen)); !equal || err != nil {
+		if equal, err := eq.as(snapshot.Multiset).Equal(l.result(0, seen), l.result(1, seen)); !equal || err != nil {
 			return false, err
 		}
 	}
@@ -167,7 +167,7 @@ func withoutRows(result *value.Result) *value.Result {
 func (eq Equality) differingTables(reference, candidate *value.Result) []string {
 	var names []string
 	ledgers := eq.ledgersOf(withoutRows(reference), withoutRows(candidate))
-	seen, rules := newRenaming(eq, ledgers).hide, Equality{snapshot.Multiset, eq.Tolerance}
+	seen, rules := newRenaming(eq, ledgers).hide, eq.as(snapshot.Multiset)
 	for range 2 {
 		for _, l := range ledgers {
 			if a, b := l.result(0, seen), l.result(1, seen); !rules.alike(a, b) {

@@ -16,6 +16,14 @@ import (
 type Equality struct {
 	Comparison snapshot.Comparison
 	Tolerance  float64
+	// smallest, if not 0, is the smallest real that the statements spell out. Nothing of its size is rounding error.
+	smallest float64
+}
+
+// as returns the equality under another comparison.
+func (eq Equality) as(comparison snapshot.Comparison) Equality {
+	eq.Comparison = comparison
+	return eq
 }
 
 // Equal reports whether two results are the same answer. Where SQLite chose the keys of the first one's
@@ -88,4 +96,10 @@ func (eq Equality) nearFloats(a, b float64) bool {
 	return math.Abs(a-b) <= max(eq.Tolerance*size, eq.residue()*min(size, 1)) || size <= eq.residue()*zeroShare
 }
 
-func (eq Equality) residue() float64 { return min(eq.Tolerance*residueTolerances, maxResidue) }
+func (eq Equality) residue() float64 {
+	residue := min(eq.Tolerance*residueTolerances, maxResidue)
+	if eq.smallest > 0 {
+		return min(residue, eq.smallest/2)
+	}
+	return residue
+}

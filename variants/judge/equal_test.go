@@ -55,7 +55,7 @@ func TestValues(t *testing.T) {
 	} {
 		for _, comparison := range comparisons {
 			// The second row makes the column one of reals.
-			got, err := Equality{comparison, c.tolerance}.Equal(resultOf(1, c.a, float(7.5)), resultOf(1, c.b, float(7.5)))
+			got, err := Equality{Comparison: comparison, Tolerance: c.tolerance}.Equal(resultOf(1, c.a, float(7.5)), resultOf(1, c.b, float(7.5)))
 			if got != c.want || err != nil {
 				t.Errorf("%s, %s against %s within %g: got %v, %v", comparison, c.a.SQL(), c.b.SQL(), c.tolerance, got, err)
 			}
@@ -77,7 +77,7 @@ func permutations[T any](items []T) [][]T {
 }
 
 func TestEqualAgreesWithTryingEveryPairing(t *testing.T) {
-	r := Equality{snapshot.Multiset, 0.011}
+	r := Equality{Comparison: snapshot.Multiset, Tolerance: 0.011}
 	cell := rapid.SampledFrom([]value.Value{value.Integer(100), value.Integer(101), value.Real(100), value.Real(101), value.Real(102)})
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
@@ -153,7 +153,7 @@ func TestDescribe(t *testing.T) {
 		MissingRows: numbers(2, 1, 2.126), ExtraRows: numbers(2, 1, 2.126, 3, 4, 5, 6), Duplicates: numbers(2, 1, 2.126, 3, 4, 3, 4),
 		Order: numbers(2, 3, 4, 1, 2.126), Columns: numbers(2, 2.126, 1, 4, 3), Rounding: numbers(2, 1, 2.13, 3, 4), Values: numbers(2, 1, 9, 3, 4),
 	} {
-		if got := (Equality{snapshot.Ordered, 1e-9}).Describe(numbers(2, 1, 2.126, 3, 4), candidate); got != want {
+		if got := (Equality{Comparison: snapshot.Ordered, Tolerance: 1e-9}).Describe(numbers(2, 1, 2.126, 3, 4), candidate); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -171,7 +171,7 @@ func BenchmarkEqual(b *testing.B) {
 			}
 			rand.New(rand.NewPCG(1, 2)).Shuffle(rows, func(i, j int) { y.Rows[i], y.Rows[j] = y.Rows[j], y.Rows[i] })
 			for b.Loop() {
-				if !(Equality{snapshot.Multiset, 1e-9}).alike(x, y) {
+				if !(Equality{Comparison: snapshot.Multiset, Tolerance: 1e-9}).alike(x, y) {
 					b.Fatal("the results differ")
 				}
 			}

@@ -23,6 +23,8 @@ const (
 // Ruling is the comparison of two queries on one state.
 type Ruling struct {
 	Outcome Outcome
+	// Equality is the one by which the answers were compared.
+	Equality Equality
 	// Reference and Candidate are answers of the two queries, nil for one that did not finish.
 	// If the outcome is Different, these two differ.
 	Reference, Candidate *value.Result
@@ -72,7 +74,8 @@ type Judge struct {
 // New returns a judge for the connection.
 func New(conn *sandbox.Conn, s *schema.Schema, rules snapshot.Rules) *Judge {
 	return &Judge{
-		Equality: Equality{rules.Comparison, rules.Tolerance}, conn: conn, schema: s, writes: rules.Writes, statements: map[string]*Statement{},
+		Equality: Equality{Comparison: rules.Comparison, Tolerance: rules.Tolerance},
+		conn:     conn, schema: s, writes: rules.Writes, statements: map[string]*Statement{},
 	}
 }
 
@@ -165,6 +168,8 @@ func (j *Judge) decide(ruling *Ruling, referenceSQL, candidateSQL string, known 
 	if err != nil {
 		return err
 	}
+	j.smallest = min(reference.smallest, candidate.smallest)
+	ruling.Equality = j.Equality
 	if reference.FixesKeys() && candidate.LeavesKeysOpen() && reference != candidate {
 		if candidate, err = candidate.withKeysInOrder(); err != nil {
 			return err

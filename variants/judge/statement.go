@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"sync"
 
 	"github.com/counterfactual-agent/cf/snapshot"
@@ -15,6 +16,8 @@ type Statement struct {
 	judge       *Judge
 	sql, normal string
 	denoised    func() string
+	// smallest is the smallest real above 0 that it spells out, or 1.
+	smallest float64
 
 	// keyed is the same statement with its keys in order, once that has been needed.
 	keyed *Statement
@@ -63,7 +66,23 @@ func (j *Judge) newStatement(sql string, keysInOrder bool) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Statement{Query: q, judge: j, sql: sql, normal: syntax.Normal(sql), denoised: sync.OnceValue(q.Denoised)}, nil
+	return &Statement{
+		Query: q, judge: j, sql: sql, normal: syntax.Normal(sql), denoised: sync.OnceValue(q.Denoised), smallest: smallestReal(q.Syntax()),
+	}, nil
+}
+
+// smallestReal takes a query that may be nil.
+func smallestReal(q *syntax.Query) float64 {
+	smallest := 1.0
+	if q == nil {
+		return smallest
+	}
+	for _, e := range q.Exprs {
+		if e.Kind == syntax.Literal && e.Value.Kind() == value.KindReal && e.Value.Float() != 0 {
+			smallest = min(smallest, math.Abs(e.Value.Float()))
+		}
+	}
+	return smallest
 }
 
 // withKeysInOrder returns a candidate as it is taken beside a reference that says which new row gets which key.
