@@ -17,11 +17,13 @@ type mended struct {
 	sql string
 	// by are the positions of the lessons that apply to the draft.
 	by []int
+	// results say what each lesson makes of the draft.
+	results []Recalled
 }
 
 // mendedOf leaves a draft as it is if its lessons conflict, since they then answer nothing.
 func mendedOf(recalled RecallReply) mended {
-	m := mended{sql: recalled.CorrectedSQL}
+	m := mended{sql: recalled.CorrectedSQL, results: recalled.Results}
 	for i, result := range recalled.Results {
 		if result.Outcome != Applies {
 			continue
@@ -114,8 +116,8 @@ func (a arbiter) addSplit(ctx context.Context, d group.Difference, r *CompareRep
 		return err
 	}
 	if left.answer != nil {
-		split, err := splitOf(ctx, a.setting, d, a.effort, false, &r.Notes)
-		r.Settled = append(r.Settled, a.settled(split, *left.answer))
+		settled, err := a.settle(ctx, d, *left.answer)
+		r.Settled = append(r.Settled, settled)
 		return err
 	}
 	split, err := splitOf(ctx, left.setting, left.Difference, a.effort, left.corrected, &r.Notes)
@@ -139,6 +141,8 @@ type leftover struct {
 type answer struct {
 	lesson int
 	picks  *int
+	// asked is the part of the difference that this lesson decides. Other lessons may decide the rest.
+	asked group.Difference
 }
 
 // follow makes the lessons' fixes in both drafts, and then keeps to their assumptions.
@@ -170,7 +174,7 @@ func (a arbiter) follow(ctx context.Context, d group.Difference) (leftover, erro
 	case remainder.Found == nil && byFixes != nil && byFixes.picks != nil:
 		return leftover{answer: byFixes}, nil
 	case remainder.Found == nil:
-		return leftover{answer: &answer{lesson: remainder.RuledOutBy}}, nil
+		return leftover{answer: &answer{lesson: remainder.RuledOutBy, asked: left.Difference}}, nil
 	}
 	left.Found = remainder.Found
 	left.setting.Rules.Assumptions = slices.Concat(remainder.Assumptions, a.setting.Rules.Assumptions)
@@ -181,26 +185,43 @@ func (a arbiter) follow(ctx context.Context, d group.Difference) (leftover, erro
 func (a arbiter) answerOfFixes(d group.Difference) *answer {
 	reference, candidate := a.mended[d.Reference], a.mended[d.Candidate]
 	onlyReference, onlyCandidate := reference.without(candidate), candidate.without(reference)
+	var by answer
 	switch {
-	case len(onlyReference) == 0 && len(onlyCandidate) > 0:
-		return &answer{lesson: onlyCandidate[0], picks: &d.Reference.Indexes[0]}
-	case len(onlyReference) > 0 && len(onlyCandidate) == 0:
-		return &answer{lesson: onlyReference[0], picks: &d.Candidate.Indexes[0]}
+	case len(onlyReference) > 0:
+		by = reference.answer(d.Reference, onlyReference[0])
+	case len(onlyCandidate) > 0:
+		by = candidate.answer(d.Candidate, onlyCandidate[0])
 	case len(reference.by) > 0:
-		return &answer{lesson: slices.Concat(onlyReference, reference.by)[0]}
+		return new(reference.answer(d.Reference, reference.by[0]))
+	default:
+		return nil
 	}
-	return nil
+	if len(onlyReference) == 0 {
+		by.picks = &d.Reference.Indexes[0]
+	} else if len(onlyCandidate) == 0 {
+		by.picks = &d.Candidate.Indexes[0]
+	}
+	return &by
+}
+
+// answer is that of one lesson which applies to a draft.
+func (m mended) answer(d *group.Draft, lesson int) answer {
+	alternative := &group.Draft{Indexes: d.Indexes, SQL: m.results[lesson].AlternativeSQL}
+	return answer{lesson: lesson, asked: group.Difference{Reference: alternative, Candidate: d}}
 }
 
 func (a arbiter) withFixes(d *group.Draft) *group.Draft {
 	return &group.Draft{Indexes: d.Indexes, SQL: cmp.Or(a.mended[d].sql, d.SQL)}
 }
 
-func (a arbiter) settled(split Split, by answer) Settled {
+// settle words the question that one lesson has answered of a difference.
+func (a arbiter) settle(ctx context.Context, d group.Difference, by answer) (Settled, error) {
+	split, err := splitOf(ctx, a.setting, by.asked, a.effort, false, new(verb.Notes))
 	l := a.lessons[by.lesson]
-	settled := Settled{LessonID: l.ID, Lesson: l.Title, Question: split.Question, Drafts: split.Drafts, Picks: by.picks}
+	drafts := []int{d.Reference.Indexes[0], d.Candidate.Indexes[0]}
+	settled := Settled{LessonID: l.ID, Lesson: l.Title, Question: split.Question, Drafts: drafts, Picks: by.picks}
 	if split.Diagnosis != nil {
 		settled.Mistake = split.Diagnosis.Mistake
 	}
-	return settled
+	return settled, err
 }

@@ -20,6 +20,7 @@ var (
 func TestLessonsAnswerASplitTogether(t *testing.T) {
 	d := newDesk(t, shopSQL, snapshot.Config{})
 	const count = "SELECT count(*) FROM orders"
+	subjects := map[string]string{"bulk": "quantity", "paid": "amount", "known": "customer"}
 	for _, c := range []struct {
 		name          string
 		lessons       []evaluate.Lesson
@@ -36,6 +37,9 @@ func TestLessonsAnswerASplitTogether(t *testing.T) {
 		reply := must(d.Compare(t.Context(), evaluate.CompareRequest{DatabasePath: d.path, Drafts: []string{c.first, c.second}, Lessons: c.lessons}))
 		got := ""
 		for _, s := range reply.Settled {
+			if column := subjects[s.LessonID]; !strings.Contains(s.Question, column) {
+				t.Errorf("%s: %s answers %q, want a question about the %s", c.name, s.LessonID, s.Question, column)
+			}
 			got = s.LessonID
 			if s.Picks != nil {
 				got += fmt.Sprint(" picks ", *s.Picks)
