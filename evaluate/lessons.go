@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/audit"
@@ -63,6 +64,7 @@ func openBook(ctx context.Context, setting search.Setting, lessons []Lesson) (*l
 			return nil, verb.Errorf(verb.InvalidInput, "lessons[%d]: give both wrong and right, or neither", i)
 		}
 		plain[i] = lesson.Lesson{Wrong: l.Wrong, Right: l.Right, Hazard: l.Hazard, Assumption: l.Assumption}
+		plain[i].Examined = l.Hazard != "" || strings.HasPrefix(l.ID, "lesson_") && !l.InTeamFile()
 	}
 	return lesson.Open(ctx, setting, plain)
 }
@@ -97,6 +99,8 @@ func recalledOf(setting search.Setting, report audit.Report, b *audit.Bet, rewri
 	switch {
 	case !applies && b.Doubt != "":
 		return Recalled{Outcome: Untested, Reason: b.Doubt}
+	case !applies && b.Untested && b.Reading.OnlyIfTriggered:
+		return Recalled{Outcome: Untested, Reason: "it holds here only if today's data shows a difference, and that was not compared"}
 	case !applies:
 		return Recalled{Outcome: DoesNotApply}
 	}

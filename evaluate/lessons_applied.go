@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 	"github.com/counterfactual-agent/cf/variants/search"
 )
@@ -42,7 +43,12 @@ func (r RecallReply) applied(lessons []Lesson, notes *verb.Notes) []AppliedLesso
 			return a.Title == l.Title && a.Rule == l.Rule && a.AlternativeSQL == result.AlternativeSQL
 		}
 		switch {
-		case result.Outcome == Stale && !l.InTeamFile():
+		case result.Outcome == Stale && l.InTeamFile():
+			named := func(w verb.Warning) bool { return w.Code == project.BadLesson && strings.Contains(w.Message, l.ID) }
+			if !slices.ContainsFunc(notes.Warnings, named) && len(notes.Warnings) < maxNamedEntries {
+				notes.Warnings = append(notes.Warnings, project.PassedOver(l.ID, result.Reason))
+			}
+		case result.Outcome == Stale:
 			if stale++; stale <= maxStaleWarnings {
 				notes.Warn("stale_lesson", "%s (%q) no longer fits this database, and was not tried: %s", l.ID, l.Title, result.Reason)
 			}

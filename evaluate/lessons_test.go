@@ -32,3 +32,13 @@ func TestALessonSeesTheViewsOfADraftByName(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAHazardThatOnlyTodaysDataRaisesCountsAsTested(t *testing.T) {
+	d := newDesk(t, "CREATE TABLE a (id INTEGER PRIMARY KEY); CREATE TABLE b (a INTEGER REFERENCES a, size INTEGER)", snapshot.Config{})
+	lessons := []evaluate.Lesson{{Title: "Keep all", Hazard: "inner_vs_left_join:yes"}}
+	const draft = "SELECT a.id, sum(size) FROM a JOIN b ON b.a = a.id WHERE size > 1 GROUP BY a.id"
+	got := must(d.Recall(t.Context(), evaluate.RecallRequest{DatabasePath: d.path, SQL: draft, Lessons: lessons})).Results[0]
+	if got.Outcome != evaluate.DoesNotApply {
+		t.Errorf("got %+v, want that it does not apply", got)
+	}
+}

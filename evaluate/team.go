@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/project"
 	"github.com/counterfactual-agent/cf/evaluate/internal/workspace"
@@ -25,6 +26,9 @@ import (
 
 // maxNamedEntries is how many bad entries a reply names. The file is read for every draft.
 const maxNamedEntries = 10
+
+// maxCompiled is how many entries are all compiled for a draft. A later one is if it has a word that no sound entry before it has.
+const maxCompiled = 32
 
 // TeamFile is the lessons of a cf-eval.yaml. The id of each is the file's name and its line.
 type TeamFile struct {
@@ -117,10 +121,15 @@ func unfitOf(conn *sandbox.Conn, db *snapshot.Database, lessons []TeamLesson) []
 	var unfit, foreign []verb.Warning
 	var places []string
 	isTable := func(name string) bool { return db.Schema.Table(name) != nil }
-	for _, l := range lessons {
+	sound := vocabulary{}
+	for i, l := range lessons {
+		if i >= maxCompiled && l.Assumption == nil && sound.covers(l.Lesson) {
+			continue
+		}
 		cause := misfit(conn, db, l.Lesson)
 		switch {
 		case cause == "":
+			sound.add(l.Lesson)
 		case slices.ContainsFunc(l.Names(), isTable):
 			unfit = append(unfit, project.PassedOver(l.ID, cause))
 		default:
@@ -134,6 +143,38 @@ func unfitOf(conn *sandbox.Conn, db *snapshot.Database, lessons []TeamLesson) []
 	named := strings.Join(places[:min(len(places), maxNamedEntries)], ", ")
 	message := fmt.Sprintf("%d lessons name no table of this database, and are passed over: %s", len(places), named)
 	return append(unfit, verb.Warning{Code: project.BadLesson, Message: message})
+}
+
+// vocabulary holds words of SQL, as they are written.
+type vocabulary map[string]bool
+
+func (v vocabulary) add(l Lesson) {
+	for word := range l.words {
+		v[word] = true
+	}
+}
+
+func (v vocabulary) covers(l Lesson) bool {
+	for word := range l.words {
+		if !v[word] {
+			return false
+		}
+	}
+	return true
+}
+
+// words yields the keywords and names of a lesson's statements, roughly, and at a tenth of the cost of Names.
+func (l Lesson) words(yield func(string) bool) {
+	inText := false
+	separates := func(r rune) bool {
+		inText = inText != (r == '\'')
+		return inText || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}
+	for word := range strings.FieldsFuncSeq(l.Wrong+" "+l.Right, separates) {
+		if !unicode.IsDigit(rune(word[0])) && !yield(word) {
+			return
+		}
+	}
 }
 
 // Names returns the words of a lesson's SQL, in lower case. Its tables are among them.
@@ -161,6 +202,9 @@ func misfit(conn *sandbox.Conn, db *snapshot.Database, l Lesson) string {
 			return "today's data breaks " + rules[0].String()
 		}
 		return ""
+	}
+	if syntax.Normal(l.Wrong) == syntax.Normal(l.Right) {
+		return "wrong and right are the same statement"
 	}
 	for _, side := range []struct{ key, sql string }{{"wrong", l.Wrong}, {"right", l.Right}} {
 		statement, err := choice.Compile(conn, side.sql, db.Schema, choice.Options{Writes: true})

@@ -116,3 +116,29 @@ func TestTheLessonsOfAnotherDatabaseGetOneWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestALongFileLosesNoLessonAndNoBadEntry(t *testing.T) {
+	d := newDesk(t, shopSQL, snapshot.Config{})
+	text := "lessons:\n"
+	add := func(title, wrong, right string) {
+		text += fmt.Sprintf("  - {title: %s, wrong: %q, right: %q}\n", title, wrong, right)
+	}
+	for i := range 100 {
+		add("Filter", "SELECT name FROM customers", fmt.Sprint("SELECT name FROM customers WHERE id <> ", i))
+	}
+	add("Whole", "SELECT id / 2 FROM customers", "SELECT CAST(id AS REAL) / 2 FROM customers")
+	add("Sound", "SELECT amount FROM orders WHERE id = 1", "SELECT amount FROM orders WHERE id = 2")
+	add("New word", "SELECT name FROM customers", "SELECT nmae FROM customers")
+	add("Known words", "SELECT id FROM orders", "SELECT id FROM orders WHERE name <> 1")
+	add("Same", "SELECT id FROM orders", "select id from orders;")
+	d.writeTeamFile(text)
+	audit := must(d.Audit(t.Context(), evaluate.AuditRequest{DatabasePath: d.path, SQL: "SELECT quantity / 3 FROM orders"}))
+	if got := titlesOf(audit.Lessons); got != "Whole" {
+		t.Errorf("the lessons are %q, want the hazard that was taught on another table", got)
+	}
+	for _, want := range []string{"cf-eval.yaml:104:", "cf-eval.yaml:105:", "cf-eval.yaml:106: this lesson is passed over: wrong and right are the same"} {
+		if got := fmt.Sprint(audit.Warnings); !strings.Contains(got, want) {
+			t.Errorf("the audit warns %s, want %q", got, want)
+		}
+	}
+}

@@ -146,7 +146,7 @@ func manyLessons(n int) []evaluate.TeamLesson {
 	return lessons
 }
 
-// BenchmarkDraft times what a server does for one draft, among few and many lessons of its database.
+// BenchmarkDraft times what a server does for one draft, among few and many lessons of its database. Its first draft also loads them.
 func BenchmarkDraft(b *testing.B) {
 	const draft = "SELECT c.name, sum(o.amount) FROM customers c JOIN orders o ON o.customer = c.id GROUP BY c.id"
 	for _, source := range []string{"stored", "file"} {
@@ -171,10 +171,12 @@ func BenchmarkDraft(b *testing.B) {
 					}
 				})
 			}
-			measure("audit", func() string {
+			audit := func(s *site) string {
 				lessons := ok(s.Gather(s.ctx, GatherRequest{DatabasePath: "shop.db"})).Lessons
 				return ok(s.evaluator.Audit(s.ctx, evaluate.AuditRequest{DatabasePath: "shop.db", SQL: draft, Lessons: lessons})).Lessons[0].AlternativeSQL
-			})
+			}
+			measure("first audit", func() string { return audit(s.at(s.data)) })
+			measure("audit", func() string { return audit(s) })
 			measure("retrieve", func() string {
 				return ok(s.Retrieve(s.ctx, RetrieveRequest{DatabasePath: "shop.db", SQL: draft})).Lessons[0].AlternativeSQL
 			})

@@ -15,16 +15,16 @@ import (
 // Readings returns the rewrites that the author of q may well have meant, likeliest first.
 //
 // It sees through views, CTEs and subqueries: the flat form of q decides which readings there are.
-// A reading that q also has as it is written keeps that spelling.
-func Readings(q *syntax.Query) []Rewrite {
+// A reading that q also has as it is written keeps that spelling. If some mistakes are named, there are only theirs.
+func Readings(q *syntax.Query, only ...string) []Rewrite {
 	opened := q.Inlined()
-	readings := readingsOf(opened)
+	readings := readingsOf(opened, only)
 	if flat := Flat(opened); flat != opened {
 		written := map[string][]Rewrite{}
 		for _, r := range readings {
 			written[r.bet()] = append(written[r.bet()], r)
 		}
-		readings = readingsOf(flat)
+		readings = readingsOf(flat, only)
 		for i, r := range readings {
 			if same := written[r.bet()]; len(same) > 0 {
 				readings[i], written[r.bet()] = same[0], same[1:]
@@ -38,10 +38,10 @@ func Readings(q *syntax.Query) []Rewrite {
 	return readings
 }
 
-func readingsOf(q *syntax.Query) []Rewrite {
+func readingsOf(q *syntax.Query, only []string) []Rewrite {
 	p := newPass(q, nil)
 	for _, e := range catalogue {
-		if e.Hazard {
+		if e.Hazard && (only == nil || slices.Contains(only, e.Name)) {
 			p.run(e)
 		}
 	}

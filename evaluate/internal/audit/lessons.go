@@ -37,10 +37,13 @@ func (a *audit) gatherLessons(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if !meant {
-			b.Doubt = notSearched
-			a.bets = append(a.bets, b)
+		if meant {
+			continue
 		}
+		if !b.Reading.OnlyIfTriggered {
+			b.Doubt = notSearched
+		}
+		a.bets = append(a.bets, b)
 	}
 	return nil
 }

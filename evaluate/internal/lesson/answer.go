@@ -27,9 +27,7 @@ func (b *Book) Corrects(ctx context.Context, rewrite, draft string, skip func(le
 	if q == nil {
 		return None, nil
 	}
-	made := cuesOf(draft, rewrite)
-	rest := b.without(func(i int) bool { return skip(i) || !b.pairs[i].cues.mayUndo(made) })
-	offers, err := rest.Offers(ctx, fix.NewStatement(q))
+	offers, err := b.undoing(ctx, draft, fix.NewStatement(q), skip)
 	if err != nil {
 		return None, err
 	}

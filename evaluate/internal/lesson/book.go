@@ -11,6 +11,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake"
 	"github.com/counterfactual-agent/cf/variants/mistake/fix"
 	"github.com/counterfactual-agent/cf/variants/search"
 )
@@ -22,7 +23,9 @@ const verifyEffort = 0.25
 type Lesson struct {
 	Wrong, Right string
 	Hazard       string
-	Assumption   *assume.Assumption
+	// Examined is set if the pair has been examined for a hazard, so that it has none but that one.
+	Examined   bool
+	Assumption *assume.Assumption
 }
 
 // Book is the lessons of one request, which are named by their positions.
@@ -31,6 +34,8 @@ type Book struct {
 	lessons []Lesson
 	// pairs go with the lessons.
 	pairs []*pair
+	// examined says which of the pairs are examined for a hazard.
+	examined func() []bool
 }
 
 // pair is what is known of a lesson's two statements on one database. Each part is worked out when it is first needed.
@@ -40,6 +45,8 @@ type pair struct {
 	mu      sync.Mutex
 	stale   string
 	derived *fix.Fix
+	// hazards holds what a pair that comes without one may be, by the mistakes that were asked about.
+	hazards map[string][]string
 	// words describe the derived edits.
 	words    func() string
 	verified *fix.Fix
@@ -48,6 +55,7 @@ type pair struct {
 // Open returns a book. What it derives is kept for as long as the database is open.
 func Open(ctx context.Context, setting search.Setting, lessons []Lesson) (*Book, error) {
 	b := &Book{setting: setting, lessons: lessons}
+	b.examined = sync.OnceValue(b.toExamine)
 	if len(lessons) == 0 {
 		return b, nil
 	}
@@ -60,7 +68,7 @@ func Open(ctx context.Context, setting search.Setting, lessons []Lesson) (*Book,
 		key := [2]string{l.Wrong, l.Right}
 		p, ok := known.Load(key)
 		if !ok {
-			p, _ = known.LoadOrStore(key, &pair{cues: cuesOf(l.Wrong, l.Right)})
+			p, _ = known.LoadOrStore(key, &pair{cues: cuesOf(l.Wrong, l.Right, setting.DB.Schema), hazards: map[string][]string{}})
 		}
 		b.pairs = append(b.pairs, p.(*pair))
 	}
@@ -69,17 +77,6 @@ func Open(ctx context.Context, setting search.Setting, lessons []Lesson) (*Book,
 
 // Len is the number of lessons.
 func (b *Book) Len() int { return len(b.lessons) }
-
-// without returns the book with some lessons left blank, so that the others keep their positions.
-func (b *Book) without(skip func(lesson int) bool) *Book {
-	rest := &Book{setting: b.setting, lessons: slices.Clone(b.lessons), pairs: b.pairs}
-	for i := range rest.lessons {
-		if skip(i) {
-			rest.lessons[i] = Lesson{}
-		}
-	}
-	return rest
-}
 
 // derived returns the fix of a pair before it is verified, or else why the pair is stale.
 func (b *Book) derived(i int) (f *fix.Fix, stale string) {
@@ -104,6 +101,39 @@ func (b *Book) derived(i int) (f *fix.Fix, stale string) {
 		return words
 	})
 	return p.derived, ""
+}
+
+// suspectedHazard returns a direction of a draft's readings that verifying a pair may show to be its hazard, or "".
+func (b *Book) suspectedHazard(i int, draft *fix.Statement) string {
+	l, p := b.lessons[i], b.pairs[i]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wrong := sync.OnceValue(func() *syntax.Query {
+		q, _ := resolve(l.Wrong, b.setting.DB.Schema)
+		return q
+	})
+	for _, r := range draft.Readings() {
+		if _, asked := p.hazards[r.Mistake]; !asked && wrong() != nil {
+			p.hazards[r.Mistake] = directionsAt(wrong(), l.Right, r.Mistake)
+		}
+		if direction, _ := r.Direction(); !r.Reading.Minor && slices.Contains(p.hazards[r.Mistake], direction) {
+			return direction
+		}
+	}
+	return ""
+}
+
+// directionsAt lists those of a mistake's readings that edit a statement where its correction does.
+func directionsAt(wrong *syntax.Query, right, name string) (directions []string) {
+	start, rest := sharedEnds(wrong.SQL, right)
+	for _, r := range mistake.Readings(wrong, name) {
+		ownStart, ownRest := sharedEnds(wrong.SQL, r.SQL)
+		if max(start, ownStart)+max(rest, ownRest) <= len(wrong.SQL) {
+			direction, _ := r.Direction()
+			directions = append(directions, direction)
+		}
+	}
+	return directions
 }
 
 // Fix returns the verified fix of a lesson. It is nil for an assumption, and for a stale pair with no hazard.

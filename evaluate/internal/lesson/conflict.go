@@ -64,9 +64,7 @@ func (b *Book) Combine(ctx context.Context, draft *fix.Statement, lessons []int)
 
 // undoersOf lists the lessons, but for some, that have a place in a corrected statement and may lead back to the draft.
 func (b *Book) undoersOf(ctx context.Context, draft, corrected *fix.Statement, except []int) ([]int, error) {
-	made := cuesOf(draft.SQL, corrected.SQL)
-	others := b.without(func(i int) bool { return slices.Contains(except, i) || !b.pairs[i].cues.mayUndo(made) })
-	offers, err := others.Offers(ctx, corrected)
+	offers, err := b.undoing(ctx, draft.SQL, corrected, func(i int) bool { return slices.Contains(except, i) })
 	var lessons []int
 	for i, offer := range offers {
 		if offer.Rewrite != nil {

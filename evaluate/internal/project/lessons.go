@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
-	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
 )
 
@@ -119,6 +118,11 @@ func (r *ConfigFile) addList(list *yaml.Node, linesBefore int) {
 	}
 	for _, entry := range list.Content {
 		allText(entry)
+		if l, ok := plainLesson(entry); ok {
+			l.Line = linesBefore + entry.Line
+			r.keep(l)
+			continue
+		}
 		content, err := nodeToJSON(entry)
 		if err != nil {
 			r.refuse(linesBefore+entry.Line, strings.Join(strings.Fields(err.Error()), " "))
@@ -126,6 +130,19 @@ func (r *ConfigFile) addList(list *yaml.Node, linesBefore int) {
 		}
 		r.add(linesBefore+entry.Line, content)
 	}
+}
+
+// plainLesson reads an entry that has only text, each under a key of its own. That is most, and spares them the way through JSON.
+func plainLesson(entry *yaml.Node) (l Lesson, ok bool) {
+	fields := map[string]*string{"title": &l.Title, "rule": &l.Rule, "wrong": &l.Wrong, "right": &l.Right}
+	for i := 0; i+1 < len(entry.Content); i += 2 {
+		field, text := fields[entry.Content[i].Value], entry.Content[i+1]
+		if field == nil || *field != "" || text.Tag != "!!str" {
+			return l, false
+		}
+		*field = text.Value
+	}
+	return l, entry.Kind == yaml.MappingNode && l.Title != ""
 }
 
 // allText reads a title such as 2024 as it is written.
@@ -149,6 +166,11 @@ func (r *ConfigFile) add(line int, entry []byte) {
 		r.refuse(line, strings.TrimSpace(cause.Message+". "+cause.Hint))
 		return
 	}
+	r.keep(l)
+}
+
+func (r *ConfigFile) keep(l Lesson) {
+	line := l.Line
 	l.Title = strings.Join(strings.Fields(l.Title), " ")
 	l.Rule, l.Wrong, l.Right = strings.TrimSpace(l.Rule), strings.TrimSpace(l.Wrong), strings.TrimSpace(l.Right)
 	switch {
@@ -160,8 +182,6 @@ func (r *ConfigFile) add(line int, entry []byte) {
 		r.refuse(line, "give wrong and right, or an assumption, but not both")
 	case l.Assumption == nil && (l.Wrong == "" || l.Right == ""):
 		r.refuse(line, "it needs both wrong and right, or else an assumption")
-	case l.Assumption == nil && syntax.Normal(l.Wrong) == syntax.Normal(l.Right):
-		r.refuse(line, "wrong and right are the same statement")
 	default:
 		r.Lessons = append(r.Lessons, l)
 	}

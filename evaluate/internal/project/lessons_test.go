@@ -27,7 +27,6 @@ func TestABadLessonIsNamedAndStopsNoOther(t *testing.T) {
 		{"a tab", "  - title: B\n\twrong: SELECT 1\n", "Line 9 is indented with a tab"},
 		{"a tab before the dash", "\t- title: B\n    wrong: SELECT 1\n", "Line 8 is indented with a tab"},
 		{"a no-break space", "  - title: B\n    wrong:\u00a0SELECT 1\n    right: SELECT 2\n", "Line 9 has a no-break space"},
-		{"no correction", "  - {title: B, wrong: SELECT 1, right: select 1;}\n", "the same statement"},
 		{"a long title", "  - {title: " + strings.Repeat("B", 201) + ", wrong: a, right: b}\n", "200 characters"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

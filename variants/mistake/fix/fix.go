@@ -122,14 +122,6 @@ func (f *Fix) MayRewrite(s *Statement) bool {
 	return f.NeedsCatalogue() && slices.ContainsFunc(f.alternatives(), func(e *catalogued) bool { return applyThroughViews(e, s) != nil })
 }
 
-// MayBeHazardOf reports whether verifying the fix may show it to be a hazard that a statement has.
-func (f *Fix) MayBeHazardOf(s *Statement) bool {
-	return len(s.Readings()) > 0 && slices.ContainsFunc(f.wrong.Readings(), func(r mistake.Rewrite) bool {
-		direction, _ := r.Direction()
-		return readingOf(s, direction) != nil
-	})
-}
-
 // NeedsCatalogue reports whether verifying the fix may add one of the catalogue's rewrites to its edits.
 func (f *Fix) NeedsCatalogue() bool { return f.alternatives != nil && len(f.alternatives()) > 0 }
 
