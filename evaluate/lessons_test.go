@@ -42,3 +42,15 @@ func TestAHazardThatOnlyTodaysDataRaisesCountsAsTested(t *testing.T) {
 		t.Errorf("got %+v, want that it does not apply", got)
 	}
 }
+
+func TestALessonThatWouldLeaveADraftNothingDoesNotApply(t *testing.T) {
+	d := newDesk(t, shopSQL, snapshot.Config{})
+	const counts = "SELECT c.name, count(o.id) FROM customers c LEFT JOIN orders o ON o.customer = c.id GROUP BY c.id"
+	lessons := []evaluate.Lesson{{Title: "Buyers", Wrong: counts, Right: strings.Replace(counts, "LEFT ", "", 1)}}
+	for having, want := range map[string]evaluate.LessonOutcome{"< 2": evaluate.Applies, "= 0": evaluate.DoesNotApply} {
+		request := evaluate.RecallRequest{DatabasePath: d.path, SQL: counts + " HAVING count(o.id) " + having, Lessons: lessons}
+		if got := must(d.Recall(t.Context(), request)).Results[0]; got.Outcome != want {
+			t.Errorf("with a count %s got %+v, want %v", having, got, want)
+		}
+	}
+}

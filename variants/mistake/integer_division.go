@@ -35,10 +35,10 @@ func integerDivision(p *pass) {
 			continue
 		}
 		r := p.offer(edit.Operator(e, "* 1.0 /")).ifYes(keepsFraction, e.Args[0], e.Args[1])
-		// Whole numbers are the point of a bucket, such as year / 10 * 10.
+		// Whole numbers are the point of a bucket, such as year / 10 * 10, and of minutes beside their seconds.
 		bucket := e.Args[1].Kind == syntax.Literal && (analysis.IsBinary(e.Parent, "*") && analysis.Sibling(e).Same(e.Args[1]) ||
 			slices.ContainsFunc(e.Block.GroupBy, func(key *syntax.Expr) bool { return key.Unaliased().Has(e.Same) }))
-		if !bucket {
+		if !bucket && !analysis.TakesRemainder(p.Query, e.Args[1]) {
 			r.ask(nil)
 		}
 	}

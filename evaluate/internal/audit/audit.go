@@ -136,9 +136,12 @@ func Run(ctx context.Context, setting search.Setting, draft *syntax.Query, optio
 	if err := a.gather(ctx, options.Mistakes); err != nil {
 		return Report{}, err
 	}
-	stages := []stage{{1, a.seekWitnesses}, {todayShare, a.testToday}, {1, a.seekTriggered}, {1, a.assume}, {1, a.seekOpen}, {1, a.answer}}
+	stages := []stage{
+		{1, a.seekWitnesses}, {1, a.dropEmptying}, {todayShare, a.testToday}, {1, a.seekTriggered},
+		{1, a.assume}, {1, a.seekOpen}, {1, a.answer},
+	}
 	if options.Quick {
-		stages = []stage{{1, a.seekWitnesses}, {1, a.assume}, {1, a.seekOpen}}
+		stages = []stage{{1, a.seekWitnesses}, {1, a.dropEmptying}, {1, a.assume}, {1, a.seekOpen}}
 	}
 	for _, stage := range stages {
 		if err := a.within(ctx, time.Duration(stage.share*float64(time.Until(deadline))), stage.work); err != nil {

@@ -3,9 +3,12 @@ package audit
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/lesson"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/mistake"
+	"github.com/counterfactual-agent/cf/variants/search"
 )
 
 // Settled is a bet that a lesson has answered.
@@ -46,6 +49,43 @@ func (a *audit) gatherLessons(ctx context.Context) (err error) {
 		a.bets = append(a.bets, b)
 	}
 	return nil
+}
+
+// dropEmptying drops each lesson's bet whose rewrite finds nothing on any state. The draft then asks for just what the lesson leaves out.
+func (a *audit) dropEmptying(ctx context.Context) error {
+	for _, b := range those(a.Taught, func(b *Bet) bool { return b.Found != nil }) {
+		nothing := nothingLike(b.Found.Ruling.Candidate)
+		if nothing == "" {
+			continue
+		}
+		finding, err := search.Find(ctx, a.setting, b.SQL, nothing, search.Options{Effort: a.effort, Depth: search.Thorough})
+		if err != nil {
+			return err
+		}
+		if finding.Found == nil && finding.Failure == nil {
+			b.Found = nil
+			a.bets = those(a.bets, func(other *Bet) bool { return other != b })
+		}
+	}
+	return nil
+}
+
+// nothingLike returns a query that always gives a result, if that has no rows or is what aggregates give of none. Else it returns "".
+func nothingLike(result *value.Result) string {
+	if result == nil || result.Effect != nil || len(result.Rows) > 1 {
+		return ""
+	}
+	if len(result.Rows) == 0 {
+		return "SELECT NULL" + strings.Repeat(", NULL", len(result.Columns)-1) + " WHERE 0"
+	}
+	var values []string
+	for _, v := range result.Rows[0].Values() {
+		if !v.IsNull() && (!v.IsNumber() || v.Float() != 0) {
+			return ""
+		}
+		values = append(values, v.SQL())
+	}
+	return "SELECT " + strings.Join(values, ", ")
 }
 
 // assume takes the witness from each bet that the lessons' assumptions rule out.

@@ -103,9 +103,6 @@ func (a *audit) test(ctx context.Context, b *Bet, runs []draftRun) error {
 		}
 	}
 	b.Untested = false
-	if b.Reading.OnlyIfTriggered && !b.Triggered {
-		b.Doubt = ""
-	}
 	if b.Found == nil && !b.Triggered {
 		return nil
 	}

@@ -17,7 +17,8 @@ const maxCatalogued = 3
 type catalogued struct {
 	taught mistake.Rewrite
 	decision
-	// site is the select that it was made in, and among are its tables.
+	// site is the select of wrong that it was made in, and among are its tables.
+	wrong *Statement
 	site  *syntax.Select
 	among []*schema.Table
 	// lifts is set if it takes a filter out of WHERE.
@@ -52,7 +53,7 @@ func cataloguedOf(s, right *Statement) []*catalogued {
 		borrowed = slices.DeleteFunc(mistake.Rewrites(s.Query, right.Query), func(r mistake.Rewrite) bool { return r.Generic })
 	}
 	for _, r := range nearer(s, right, slices.Concat(s.rewrites(), borrowed)) {
-		e := &catalogued{taught: r, decision: decisionOf(r), site: siteOf(s, r.SQL)}
+		e := &catalogued{taught: r, decision: decisionOf(r), wrong: s, site: siteOf(s, r.SQL)}
 		e.among = tablesAt(s, e.site)
 		known := slices.ContainsFunc(list, func(o *catalogued) bool { return o.decision == e.decision })
 		if e.topic == "" || known || len(list) == maxCatalogued {
@@ -153,9 +154,9 @@ func (e *catalogued) fits(s *Statement, r mistake.Rewrite) bool {
 	has := func(t *schema.Table) bool { return slices.Contains(tables, t) }
 	lacks := func(t *schema.Table) bool { return !has(t) }
 	switch {
-	case e.taught.Reading != nil && r.Reading == nil && (block.Grouped() != taught.Grouped() || firstTable(block) != firstTable(taught)):
+	case e.taught.Reading != nil && r.Reading == nil && !isSameKind(block, taught):
 		return false // The catalogue thinks it unlikely here, and the select is of another kind.
-	case slices.ContainsFunc(block.Conditions(), findsUnmatched) && !slices.ContainsFunc(taught.Conditions(), findsUnmatched):
+	case s.asksForUnmatched(block) && !e.wrong.asksForUnmatched(taught):
 		return false
 	case !e.lifts && !block.Grouped() && liftsFilter(s, r):
 		return false // A list that is filtered by a partner is not meant to have rows without one.
@@ -178,6 +179,22 @@ func liftsFilter(s *Statement, r mistake.Rewrite) bool {
 	return rewritten != nil && count(rewritten) < count(s)
 }
 
+// isSameKind reports whether a select is a join that starts from the table that a taught one does, and is not grouped by another of its tables.
+func isSameKind(block, taught *syntax.Block) bool {
+	isPartner := func(t *schema.Table) bool {
+		return !slices.Contains(tablesUnder(taught.GroupBy), t) && len(visibleRows(taught, t, false)) > 0
+	}
+	return block.Grouped() == taught.Grouped() && firstTable(block) == firstTable(taught) && len(block.From) > 1 &&
+		(len(taught.GroupBy) == 0 || !slices.ContainsFunc(tablesUnder(block.GroupBy), isPartner))
+}
+
+// asksForUnmatched reports whether a select tests for the rows for which an outer join found no partner.
+func (s *Statement) asksForUnmatched(c *syntax.Block) bool {
+	return slices.ContainsFunc(s.Exprs, func(e *syntax.Expr) bool {
+		return e.Block == c && e.Kind == syntax.IsNull && !e.Not && e.Clause != syntax.InFrom && facts.IsOptional(e.Args[0].Source)
+	})
+}
+
 func firstTable(c *syntax.Block) *schema.Table {
 	if len(c.From) == 0 {
 		return nil
@@ -190,10 +207,12 @@ func findsUnmatched(e *syntax.Expr) bool {
 	return e.Kind == syntax.IsNull && !e.Not && e.Clause == syntax.InWhere && facts.IsOptional(e.Args[0].Source)
 }
 
-func shownTables(c *syntax.Block) []*schema.Table {
+func shownTables(c *syntax.Block) []*schema.Table { return tablesUnder(analysis.Outputs(c)) }
+
+func tablesUnder(exprs []*syntax.Expr) []*schema.Table {
 	var tables []*schema.Table
-	for _, e := range analysis.Outputs(c) {
-		for _, x := range analysis.Columns(e) {
+	for _, e := range exprs {
+		for _, x := range analysis.Columns(e.Unaliased()) {
 			if column := x.Origin().Column; column != nil {
 				tables = append(tables, column.Table)
 			}

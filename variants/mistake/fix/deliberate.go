@@ -2,6 +2,8 @@ package fix
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
@@ -42,10 +44,41 @@ func (s signs) when(present bool) signs {
 	return 0
 }
 
+// twins counts the selects that work out the same figures as another beside them. If a fix makes one, the draft set the two
+// against each other, as it does for the share of the rows that keep a rule.
+func (s *Statement) twins() (count int) {
+	seen := map[string]bool{}
+	for _, c := range s.Blocks {
+		if !c.Grouped() {
+			continue
+		}
+		var parts []string
+		for _, e := range slices.Concat(analysis.Outputs(c), c.Conditions(), c.GroupBy, c.Having.Conjuncts()) {
+			if e.Kind != syntax.Literal {
+				parts = append(parts, analysis.Canon(e))
+			}
+		}
+		for _, source := range c.From {
+			parts = append(parts, schema.Fold(source.TableName))
+		}
+		for _, around := range s.Selects {
+			if around != c.Select && within(c.Span, around.Span) {
+				parts = append(parts, strconv.Itoa(around.Pos))
+			}
+		}
+		key := strings.Join(slices.Sorted(slices.Values(parts)), "|")
+		if seen[key] {
+			count++
+		}
+		seen[key] = true
+	}
+	return count
+}
+
 // signsAt tells why a draft may mean the expression that it has at a place.
 func (r *replacement) signsAt(s *Statement, p place) signs {
 	if r.factor != nil {
-		return combines.when(r.convertsItself(s, p)) | shows.when(r.namesOtherUnit(p.written))
+		return combines.when(r.convertsItself(s, p) || analysis.TakesRemainder(s.Query, p.written)) | shows.when(r.namesOtherUnit(p.written))
 	}
 	if r.against != nil {
 		return combines.when(r.coversBoth(s, p))
@@ -56,9 +89,31 @@ func (r *replacement) signsAt(s *Statement, p place) signs {
 		found |= combines.when(s.termAt(topOf(p.written)).has(func(t *term) bool { return t.head == countAllHead }))
 	}
 	if r.wraps != nil {
-		found |= r.handlingOfValue(s, p)
+		return found | r.handlingOfValue(s, p)
 	}
-	return found
+	return found | tests.when(r.testsItself(s, p))
+}
+
+// testsItself reports whether a draft has a test of its own for the cases that the new expression treats otherwise:
+// one for equality beside a bound on the same operands, or one of its column within the same result.
+func (r *replacement) testsItself(s *Statement, p place) bool {
+	if isBound(p.term) {
+		return slices.ContainsFunc(s.places, func(t *term) bool {
+			isOperand := func(x *term) bool { return slices.ContainsFunc(p.args, x.isSameColumn) }
+			return t.head == "=" && isOperand(t.args[0]) && isOperand(t.args[1])
+		})
+	}
+	top, columns := topOf(p.written), p.all(isColumn)
+	if !isResult(top) || len(columns) != 1 || len(r.broughtColumns()) > 0 || p.column != nil || p.term.has(isAggregate) {
+		return false
+	}
+	return slices.ContainsFunc(s.uses(columns[0].row, columns[0].column), func(e *syntax.Expr) bool {
+		isMatch := func(t *term) bool {
+			_, ok := r.matchAt(s, t)
+			return ok
+		}
+		return topOf(e) == top && testOf(e) != nil && !s.termAt(testOf(e)).has(isMatch)
+	})
 }
 
 // overrule sets aside the signs that the failing statement shows.
@@ -86,6 +141,9 @@ func (r *replacement) usesOfBrought(s *Statement, p place) (found signs) {
 			continue
 		}
 		found |= assigns.when(r.to.column != nil && s.assigns(row, brought.column))
+		found |= opposes.when(!r.from.isLink() && slices.ContainsFunc(p.written.Block.Conditions(), func(c *syntax.Expr) bool {
+			return findsUnmatched(c) && c.Args[0].Source == row.via && !isNullable(s.terms[c.Args[0]], s.conditions)
+		}))
 		for _, e := range s.uses(row, brought.column) {
 			isMatched := len(p.rest) == 0 && within(e.Span, p.written.Span)
 			if !isMatched && (!s.inLink(e) || r.changesRole()) {
@@ -105,7 +163,7 @@ func (r *replacement) signOfUse(s *Statement, e *syntax.Expr, p place) signs {
 		return combines
 	case r.from.isLink():
 		return combines.when(whole.has(func(t *term) bool { return t.column != nil && r.takesOut(t.column) }))
-	case isRival && (isFilter(e) && s.isGroupedBy(p.term) || isFilter(p.written) && s.isGroupedBy(s.terms[e])):
+	case isRival && (picksSeveral(e) && s.isGroupedBy(p.term) || picksSeveral(p.written) && s.isGroupedBy(s.terms[e])):
 		return 0 // It picks rows by one and groups them by the other, so it was corrected in part.
 	case isRival && isFilter(e):
 		return tests
@@ -123,6 +181,9 @@ func (r *replacement) signOfUse(s *Statement, e *syntax.Expr, p place) signs {
 	return shows.when(e.Block == p.written.Block && s.assigned[topOf(e)] == nil &&
 		(e.Clause == syntax.InResult || e.Clause == syntax.InGroupBy))
 }
+
+// picksSeveral reports whether a column is in a filter that leaves it more than one value to group by.
+func picksSeveral(e *syntax.Expr) bool { return isFilter(e) && !analysis.IsBinary(e.Parent, "=") }
 
 func multipliesBy(column *schema.Column) func(*term) bool {
 	return func(t *term) bool {
@@ -145,12 +206,18 @@ func (r *replacement) isNamedAlike(e *syntax.Expr) bool {
 // coversBoth reports whether the condition or the results that hold the old literal hold a new one too, or the draft turns one into the other.
 func (r *replacement) coversBoth(s *Statement, p place) bool {
 	isNew := func(x *syntax.Expr) bool {
-		brought := func(t *term) bool { return sameValue(x.Value, t.value()) && !sameValue(x.Value, r.from.value()) }
-		if x.Kind != syntax.Literal || !slices.ContainsFunc(r.to.all(isLiteral), brought) || s.opposite(x) == nil {
+		if !r.isBrought(x) || s.opposite(x) == nil {
 			return false
 		}
 		_, ok := r.match(r.against, s.opposite(x), p.binding)
 		return ok
+	}
+	// A value that only joins the old one is not its new spelling, so a test for it alone tells the two apart.
+	isApart := func(x *syntax.Expr) bool {
+		return analysis.IsBinary(x.Parent, "=") && r.isBrought(x) && s.opposite(x).column == r.against.column
+	}
+	if !isLiteral(r.to) && slices.ContainsFunc(s.Exprs, isApart) {
+		return true
 	}
 	for stored := range s.assigned {
 		if s.assigned[topOf(p.written)] == nil && isNew(stored) {
@@ -161,6 +228,12 @@ func (r *replacement) coversBoth(s *Statement, p place) bool {
 		return e.Has(isNew)
 	})
 	return beside || topOf(p.written).Has(isNew)
+}
+
+// isBrought reports whether x is a literal of the new expression, other than the old one.
+func (r *replacement) isBrought(x *syntax.Expr) bool {
+	is := func(t *term) bool { return sameValue(x.Value, t.value()) }
+	return x.Kind == syntax.Literal && !is(r.from) && slices.ContainsFunc(r.to.all(isLiteral), is)
 }
 
 // broughtColumns lists the columns of the new expression that the old one lacks.
@@ -183,7 +256,9 @@ func (r *replacement) showsBoth(s *Statement, p place) bool {
 // handlingOfValue tells how a draft itself deals with the value that a wrapping is about.
 func (r *replacement) handlingOfValue(s *Statement, p place) signs {
 	switch r.wraps.kind {
-	case scale, modifier:
+	case scale:
+		return shows.when(r.namesOtherUnit(p.written))
+	case share, modifier:
 		return 0
 	case placeholder:
 		own := probe{Statement: r.right, columns: r.to.all(isColumn)[:1]}

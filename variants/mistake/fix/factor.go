@@ -80,10 +80,10 @@ func (r *replacement) convertsItself(s *Statement, p place) bool {
 	})
 }
 
-var units = regexp.MustCompile(`second|minute|hour|day|week|month|year|cent|[kmg]b$|km$|mile`)
+var units = regexp.MustCompile(`(?:^|[_ ])(seconds|minutes|hours|days|weeks|months|years|cents|[kmg]b|km|miles)(?:$|[_ ])`)
 
 // namesOtherUnit reports whether a result is named after another unit than the one that was corrected.
 func (r *replacement) namesOtherUnit(e *syntax.Expr) bool {
-	own, taught := units.FindString(aliasOf(e)), units.FindString(aliasOf(r.from.written))
-	return own != "" && taught != "" && own != taught
+	own, taught := units.FindStringSubmatch(aliasOf(e)), units.FindStringSubmatch(aliasOf(r.from.written))
+	return own != nil && taught != nil && own[1] != taught[1]
 }

@@ -141,7 +141,7 @@ func (f *Fix) Rewrite(s *Statement) *Rewrite {
 	}
 	r := &Rewrite{Hazard: f.Hazard}
 	edited, made := applyAll(f.edits, s)
-	if f.rebuilt && !slices.ContainsFunc(made, isSpecific) {
+	if f.rebuilt && !slices.ContainsFunc(made, isSpecific) || len(made) > 0 && edited.twins() > s.twins() {
 		edited, made = s, nil
 	}
 	var words []string

@@ -115,6 +115,8 @@ func correctedText(e *syntax.Expr, from, to string) string {
 	switch inner := strings.Trim(text, "%"); {
 	case isOld(text):
 		return to
+	case e.Parent != nil && isPath(e) && strings.TrimPrefix(text, "$.") == strings.TrimPrefix(from, "$."):
+		return "$." + strings.TrimPrefix(to, "$.")
 	case e.Parent != nil && e.Parent.Kind == syntax.Like && strings.EqualFold(inner, from):
 		return strings.Replace(text, inner, to, 1)
 	case to == strings.ToLower(from): // A column that has one letter case has it for every value.

@@ -190,7 +190,11 @@ func (r *replacement) places(s *Statement) []place {
 
 func (r *replacement) matches(s *Statement) []place {
 	var places []place
-	for _, t := range s.places {
+	terms := s.places
+	if r.from.isLink() {
+		terms = slices.Concat(terms, s.following)
+	}
+	for _, t := range terms {
 		p, ok := r.matchAt(s, t)
 		if !ok || !r.fits(s, p) {
 			continue
@@ -279,17 +283,15 @@ func (r *replacement) isAnchored(s *Statement, p place) bool {
 	if renamed && r.from.defined.Is(function.Extreme) && r.to.defined.Is(function.Extreme) && r.from.head != r.to.head {
 		return false // Both ends of a column have their uses, and only the name tells which is meant.
 	}
-	if isLiteral(r.from) || r.from.has(isColumn) && p.head != countAllHead {
-		return true
-	}
+	countsRows := !r.from.has(isColumn) || p.head == countAllHead
 	counted := func(key *term) bool { return r.isOperand(key, p.binding) }
-	if slices.ContainsFunc(s.groupKeys(have), counted) {
+	if (countsRows || r.to.defined.Distinct) && slices.ContainsFunc(s.groupKeys(have), counted) {
 		return false // Each group has one such value.
 	}
-	if r.isNamedAlike(p.written) {
+	if isLiteral(r.from) || !countsRows || r.isNamedAlike(p.written) {
 		return true
 	}
-	if r.to.defined.Distinct && namesRows(p.written) && !namesRows(r.from.written) {
+	if r.to.defined.Distinct && r.countsOtherRows(p) {
 		return false
 	}
 	if len(want.GroupBy) > 0 && r.sameGrouping(s, have, want, p.binding) {
@@ -308,10 +310,16 @@ func seesTablesOf(c, other *syntax.Block) bool {
 	})
 }
 
-// namesRows reports whether a count is named after one of the tables that it counts.
-func namesRows(e *syntax.Expr) bool {
-	return slices.ContainsFunc(e.Block.From, func(s *syntax.Source) bool {
-		return s.Table != nil && strings.Contains(aliasOf(e), schema.Fold(s.Table.Name))
+// countsOtherRows reports whether a count says, by its name or its operand, that it is of another table than the corrected one is.
+func (r *replacement) countsOtherRows(p place) bool {
+	return slices.ContainsFunc(p.written.Block.From, func(source *syntax.Source) bool {
+		if source.Table == nil {
+			return false
+		}
+		name := schema.Fold(source.Table.Name)
+		isNamed := strings.Contains(aliasOf(p.written), name) && !strings.Contains(aliasOf(r.from.written), name)
+		isCounted := p.term.has(func(t *term) bool { return t.row.base == source })
+		return isNamed || isCounted && !slices.Contains(r.tables(), source.Table)
 	})
 }
 

@@ -110,13 +110,16 @@ func (e *selection) anchors(s *Statement, variables []*variable) []found {
 	return ways
 }
 
-// concerns is false for a use of the table that a guard has nothing to protect in, or that leaves the column with a placeholder alone.
+// concerns is false for a use of the table that a guard has nothing to protect in, or that at most shows the column with a placeholder.
 func (e *selection) concerns(s *Statement, source *syntax.Source) bool {
 	if guarded := e.guarded(); guarded != nil {
 		return isAtRisk(source, guarded)
 	}
 	column := e.placeholderColumn()
-	return column == nil || len(s.uses(row{source, source}, column.column)) > 0
+	onlyShows := func(e *syntax.Expr) bool {
+		return isResult(e) && !e.Block.Distinct && e.Block.Select.Role == syntax.RoleRoot
+	}
+	return column == nil || len(slices.DeleteFunc(s.uses(row{source, source}, column.column), onlyShows)) > 0
 }
 
 // placeholderColumn returns the column whose placeholder is all that the edit leaves out, or nil.

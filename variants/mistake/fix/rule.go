@@ -258,6 +258,10 @@ func (r reading) weighs(e *syntax.Expr) bool {
 
 // namesExcluded reports whether a test names an excluded value that the draft takes. The end of a range counts only if the rule names it too.
 func (r reading) namesExcluded(test *syntax.Expr) bool {
+	isMatched := func(v value.Value) bool { return !v.IsNull() && r.excludes(v) && r.outcome(test, v) == yes }
+	if isPattern(test) && !test.Not && !r.expr.Has(isPattern) && slices.ContainsFunc(named(r.expr), isMatched) {
+		return true
+	}
 	return slices.ContainsFunc(named(test), func(v value.Value) bool {
 		if v.IsNull() && (r.yields || !r.isAboutNull()) {
 			return false

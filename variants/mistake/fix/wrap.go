@@ -98,6 +98,8 @@ const (
 	placeholder
 	// scale changes a unit, as x / 100.0 does.
 	scale
+	// share is a scale of an operand, as in price * (1 - percent / 100.0).
+	share
 	// modifier gives a date function more arguments, as date(x, 'unixepoch') does.
 	modifier
 	// canonical gives the spellings of a text one form, as trim(x) does.
@@ -131,6 +133,9 @@ func (p *pair) wrappingOf(from, to *term) (*term, *wrapping) {
 	switch {
 	case onlyInner && to.has(func(t *term) bool { return scales(t.defined) && t.has(isInner) }):
 		w.kind = scale
+		if from.column != nil && isOperand(from.written) && testOf(from.written) == nil && !p.wrong.isReported(from.written, 0) {
+			w.kind = share
+		}
 	case onlyInner && yieldsNull(to):
 		w.kind = placeholder
 	case onlyInner && to.defined.Is(function.Carries) && to.defined.Function().Result == function.Text:
@@ -172,6 +177,8 @@ func (w *wrapping) reachFrom(taught situation) situation {
 		return timed
 	case w.kind == canonical && taught&(grouped|counted) != 0:
 		return shown | grouped | counted | tested
+	case w.kind == share:
+		return computed | summed | tested
 	case w.kind == scale && taught != tested:
 		return values
 	case w.kind == placeholder && taught&(shown|grouped) == 0:
@@ -201,7 +208,7 @@ func (w *wrapping) fits(s *Statement, e *syntax.Expr, reach situation, namedAlik
 	if namedAlike && (w.kind == otherWrap || w.kind == canonical) && reach&(computed|summed) != 0 || w.widens() && isRenamed(e) {
 		reach |= shown
 	}
-	if w.kind == otherWrap && reach&computed != 0 && analysis.IsBinary(e.Parent, "+", "-", "*", "/") {
+	if w.kind == otherWrap && reach&computed != 0 && isArithmetic(e.Parent) {
 		reach |= tested
 	}
 	if w.outer.defined.Is(function.Defaults) && analysis.IsBinary(e.Parent, "+", "-", "*", "/", "||") {
@@ -210,7 +217,13 @@ func (w *wrapping) fits(s *Statement, e *syntax.Expr, reach situation, namedAlik
 	switch {
 	case w.dateFunctionFor(e) != "", w.kind == scale && reach == timed && meetsSeconds(e):
 		return true
+	case w.kind == canonical && situationOf(s, e) == shown && !isResult(w.inner.written):
+		return reach&shown != 0 && (e.Block.Distinct || e.Block.Grouped() && !handsOn(e)) // Only where the spellings would be merged.
 	case handsOn(e) && (!namedAlike || reach&shown == 0), situationOf(s, e)&reach == 0:
+		return false
+	case w.weighsRate() && !namedAlike && situationOf(s, e) != shown && !isSummed(e):
+		return false
+	case w.fillsOperand() && testOf(e) == nil && !isCalculated(e):
 		return false
 	case isFromUnion(e) && reach&shown != 0:
 		return false // It is wrapped in each arm.
@@ -218,6 +231,8 @@ func (w *wrapping) fits(s *Statement, e *syntax.Expr, reach situation, namedAlik
 		return w.kind == canonical && e.Parent != nil && s.terms[analysis.Sibling(e)].column == s.terms[e].column
 	case reach == timed:
 		return true
+	case w.kind == share:
+		return isOperand(e) && !s.isScaledLater(e, 0)
 	case w.kind == scale && reach == tested:
 		return !topOf(e).Has(scales) && comparesWithConstant(s, e)
 	case w.kind == scale:
@@ -226,6 +241,51 @@ func (w *wrapping) fits(s *Statement, e *syntax.Expr, reach situation, namedAlik
 		return w.fitsTest(e)
 	}
 	return true
+}
+
+var rateNames = regexp.MustCompile(`(?i)price|rate|unit_?cost|(^|_)per_`)
+
+// weighsRate reports whether the wrapping multiplies a price by a quantity. The price has a meaning of its own, but its sum has none.
+func (w *wrapping) weighsRate() bool {
+	return w.inner.column != nil && rateNames.MatchString(w.inner.column.Name) && isSummed(w.inner.written) &&
+		w.outer.head == "*" && slices.ContainsFunc(w.outer.args, func(t *term) bool {
+		return t.column != nil && t.column != w.inner.column && t.column.Affinity == schema.Integer
+	})
+}
+
+func isSummed(e *syntax.Expr) bool {
+	for e != nil && !e.SpansRows() {
+		e = e.Parent
+	}
+	return analysis.IsCall(e, "sum", "total")
+}
+
+// fillsOperand reports whether the wrapping gives a missing moment a value, for the sake of a calculation.
+func (w *wrapping) fillsOperand() bool {
+	return w.outer.defined.Is(function.Defaults) && momentOf(w.inner.written) != nil && isCalculated(w.inner.written)
+}
+
+func isArithmetic(e *syntax.Expr) bool { return analysis.IsBinary(e, "+", "-", "*", "/") }
+
+// isCalculated reports whether e goes into any arithmetic.
+func isCalculated(e *syntax.Expr) bool {
+	return e.Parent != nil && (isArithmetic(e.Parent) || isCalculated(e.Parent))
+}
+
+// isOperand reports whether e, or its value with a default, is an operand of arithmetic.
+func isOperand(e *syntax.Expr) bool {
+	return isArithmetic(e.Parent) || e.Parent.Is(function.Defaults) && isArithmetic(e.Parent.Parent)
+}
+
+// isScaledLater reports whether the calculation that e goes into has a number of its own, other than 0 and 1, to make up for its unit.
+func (s *Statement) isScaledLater(e *syntax.Expr, depth int) bool {
+	top := topOf(e)
+	isScale := func(x *syntax.Expr) bool {
+		return x.Value.IsNumber() && isArithmetic(x.Parent) && !analysis.IsNumber(x, 0) && !analysis.IsNumber(x, 1)
+	}
+	return top.Has(isScale) || depth < maxNesting && slices.ContainsFunc(s.readers[top], func(name *syntax.Expr) bool {
+		return s.isScaledLater(name, depth+1)
+	})
 }
 
 // widens reports whether the wrapping brings a further column.

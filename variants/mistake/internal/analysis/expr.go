@@ -163,3 +163,10 @@ func IsKeyName(name string) bool { return keys.MatchString(name) }
 func Lists(s *syntax.Select) bool {
 	return slices.Contains([]syntax.Role{syntax.RoleRoot, syntax.RoleFrom, syntax.RoleCTE, syntax.RoleInserted}, s.Role)
 }
+
+// TakesRemainder reports whether e is a divisor whose remainder the query uses too, as in n / 60 beside n % 60.
+func TakesRemainder(q *syntax.Query, e *syntax.Expr) bool {
+	return IsBinary(e.Parent, "/") && slices.ContainsFunc(q.Exprs, func(x *syntax.Expr) bool {
+		return IsBinary(x, "%") && Canon(x.Args[0]) == Canon(e.Parent.Args[0]) && Canon(x.Args[1]) == Canon(e)
+	})
+}
