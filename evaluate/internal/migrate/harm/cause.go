@@ -44,6 +44,8 @@ const (
 	UniqueDropped
 	UniqueLost
 	ConstraintsLost
+	NumberingLost
+	CollationLost
 	KeyBroken
 	IndexDropped
 	IndexStale
@@ -177,6 +179,14 @@ var wordings = map[Cause]wording{
 	ConstraintsLost: {
 		ObjectLost, "{table} is made again by CREATE TABLE AS, which keeps no key, constraint or default",
 		"Write out the new table's definition, and fill it with INSERT.",
+	},
+	NumberingLost: {
+		ObjectLost, "{table}.{part} is still the key, but no longer numbers new rows",
+		"Only a key whose type is exactly INTEGER does. INT and BIGINT leave it NULL.",
+	},
+	CollationLost: {
+		ObjectLost, "{table}.{part} is still unique, but no longer by COLLATE {other}, so what counted as a duplicate is let in",
+		"Give the new column its COLLATE clause.",
 	},
 	KeyBroken: {
 		ObjectLost, "a foreign key of {table} ends up naming {other}, which is not there or has no such key",

@@ -55,25 +55,28 @@ func (c *comparison) misplaced(r row, column *trace.Column) (trace.Home, bool) {
 	if column.New == nil || r.into != column.New.Table {
 		return swapped(r.table, column)
 	}
-	if r.table.InPlace || same(v, r.after[column.New.Index]) ||
-		slices.ContainsFunc(column.Homes, func(h trace.Home) bool { return h.Column == column.New }) {
+	if r.table.InPlace || same(v, r.after[column.New.Index]) || goesTo(column, column.New) {
 		return trace.Home{}, false
 	}
+	// A key may step aside for a new one that SQLite numbers.
+	stepsAside := column.New == r.into.RowID &&
+		!slices.ContainsFunc(r.table.Columns, func(other *trace.Column) bool { return goesTo(other, column.New) })
 	for _, home := range column.Homes {
 		belongs := slices.ContainsFunc(r.table.Columns, func(other *trace.Column) bool { return other.New == home.Column })
 		namedAfter := strings.Contains(schema.Fold(home.Column.Name), schema.Fold(column.Old.Name)) // As old_id is after id.
-		if home.Verbatim && home.Column.Table == r.into && (belongs || home.Positional && !namedAfter) {
+		if home.Verbatim && home.Column.Table == r.into && (belongs || home.Positional && !namedAfter && !stepsAside) {
 			return home, true
 		}
 	}
 	return trace.Home{}, false
 }
 
+func goesTo(from *trace.Column, into *schema.Column) bool {
+	return into != nil && slices.ContainsFunc(from.Homes, func(h trace.Home) bool { return h.Column == into })
+}
+
 // swapped finds a column that moves to another table, and there takes the place of a neighbour that moves with it, and not that of its namesake.
 func swapped(t *trace.Table, column *trace.Column) (trace.Home, bool) {
-	goesTo := func(from *trace.Column, into *schema.Column) bool {
-		return into != nil && slices.ContainsFunc(from.Homes, func(h trace.Home) bool { return h.Column == into })
-	}
 	for _, home := range column.Homes {
 		namesake, neighbour := home.Column.Table.Column(column.Old.Name), t.Old.Column(home.Column.Name)
 		if home.Verbatim && neighbour != nil && !goesTo(column, namesake) && goesTo(t.Columns[neighbour.Index], namesake) {
@@ -186,7 +189,7 @@ func (c *comparison) whyChanged(r row, column *trace.Column) harm.Harm {
 		h.Cause, h.Step = harm.ValuesNulled, column.Homes[converted].Step
 	case converted >= 0:
 		h.Cause, h.Step = harm.ValuesMerged, column.Homes[converted].Step
-	case !slices.ContainsFunc(column.Homes, func(h trace.Home) bool { return h.Column == column.New }):
+	case !goesTo(column, column.New):
 		h.Cause, h.Step = harm.ColumnNotCopied, copyStep(t)
 		if column.New != nil && column.New == t.New.RowID {
 			h.Cause = harm.KeysRenumbered

@@ -40,6 +40,7 @@ func Findings(
 			a.triggers(table.Old, table.New, table.Dropped)
 			a.indexes(table, oldIndexes[table.Old], newIndexes[table.New])
 			a.constraints(table)
+			a.keys(table)
 		}
 	}
 	for _, view := range before.Schema.Tables {
