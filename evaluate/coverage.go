@@ -11,7 +11,7 @@ import (
 
 // The reasons why a search that found nothing is no pass. With strict off they are warnings.
 const (
-	weakSearch     = "weak_search"
+	weakSearch     = search.WeakSearch
 	emptyReference = "empty_reference"
 )
 

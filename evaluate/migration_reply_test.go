@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -164,7 +165,7 @@ func TestAHarmNamesTheStepThatCausesIt(t *testing.T) {
 }
 
 func TestWhatARebuildLosesWithoutHarmIsNoted(t *testing.T) {
-	sql := rebuildOfHive("id INT PRIMARY KEY, label TEXT, site TEXT, notes TEXT", "INSERT INTO fresh SELECT * FROM hive")
+	sql := rebuildOfHive("id TEXT PRIMARY KEY, label TEXT, site TEXT, notes TEXT", "INSERT INTO fresh SELECT * FROM hive")
 	reply := newDesk(t, apiary, snapshot.Config{}).migrate(t, evaluate.MigrationRequest{MigrationSQL: sql, ForeignKeys: new(false)})
 	notes := string(must(json.Marshal(reply.Warnings)))
 	for _, want := range []string{"index_lost", "counter_rewound", "constraint_relaxed", "NOT NULL on label", "INTEGER PRIMARY KEY on id"} {
@@ -200,5 +201,38 @@ func TestAMigrationThatDoesNotRunIsAnErrorWithItsLine(t *testing.T) {
 	}
 	if _, err := os.Stat(other); err == nil {
 		t.Error("another file was made")
+	}
+}
+
+func TestAStepThatNoStateReachesIsNoPass(t *testing.T) {
+	const (
+		ledger = "CREATE TABLE entry (id INTEGER PRIMARY KEY, n INTEGER NOT NULL, kind TEXT NOT NULL CHECK (kind IN ('in', 'out')));"
+		copied = "CREATE TABLE fresh (id INTEGER PRIMARY KEY, n INTEGER, kind TEXT%s); INSERT INTO fresh SELECT * FROM entry %s;" +
+			"DROP TABLE entry; ALTER TABLE fresh RENAME TO entry"
+	)
+	d := newDesk(t, ledger, snapshot.Config{})
+	for _, c := range []struct {
+		name, sql, assumed string
+		want               evaluate.Status
+	}{
+		{"a delete", "DELETE FROM entry WHERE hex(n * n) = '31333639'", "", evaluate.Inconclusive},
+		{"an update", "UPDATE entry SET kind = 'in' WHERE hex(n * n) = '31333639'", "", evaluate.Inconclusive},
+		{"a filter of a copy", fmt.Sprintf(copied, "", "WHERE hex(n * n) <> '31333639'"), "", evaluate.Inconclusive},
+		{"a limit of a copy", fmt.Sprintf(copied, "", "LIMIT 1000000"), "", evaluate.Inconclusive},
+		{"a new check", fmt.Sprintf(copied, " CHECK (hex(n * n) <> '31333639')", ""), "", evaluate.Inconclusive},
+		{"proved idle", "DELETE FROM entry WHERE n IS NULL", "", evaluate.Pass},
+		{"ruled out by a check", "DELETE FROM entry WHERE kind = 'void'", "", evaluate.Pass},
+		{"a wider check", fmt.Sprintf(copied, " CHECK (kind IN ('in', 'out', 'void'))", ""), "", evaluate.Pass},
+		{"ruled out by a type", "DELETE FROM entry WHERE typeof(n) = 'blob'", "", evaluate.Pass},
+		{"ruled out by an assumption", "DELETE FROM entry WHERE n = id + 3", "SELECT 1 FROM entry WHERE n - 3 = id", evaluate.Pass},
+		{"assumed away unseen", "DELETE FROM entry WHERE hex(n * n) = '31333639'", "SELECT 1 FROM entry WHERE hex(n * n) = '31333639'", evaluate.Pass},
+	} {
+		request := evaluate.MigrationRequest{MigrationSQL: c.sql}
+		if c.assumed != "" {
+			request.Assumptions = []assume.Assumption{{Kind: assume.NoRows, SQL: c.assumed}}
+		}
+		if reply := d.migrate(t, request); reply.Status != c.want {
+			t.Errorf("%s: got %s (%v), want %s", c.name, reply.Status, reply.Unfinished, c.want)
+		}
 	}
 }

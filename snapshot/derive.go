@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/internal/empty"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
@@ -32,4 +33,35 @@ func (d *Database) Narrow(ctx context.Context, tables []*schema.Table) (*Databas
 	narrow := &Database{Image: d.Image, Limits: d.Limits, needs: d.needs, leftOut: d.leftOut, empty: d.Adopt(image)}
 	narrow.Schema, err = sandbox.Run(ctx, narrow.empty, sandbox.Options{}, sandbox.ReadSchema)
 	return narrow, err
+}
+
+// Unconstrained returns an empty database with d's tables and views, whose columns have no type, and no rule but NOT NULL.
+func (d *Database) Unconstrained(ctx context.Context) (*Database, error) {
+	image, err := sandbox.Run(ctx, d.Adopt(sandbox.NewImage(nil, 0)), sandbox.Options{}, func(conn *sandbox.Conn) (*sandbox.Image, error) {
+		for _, t := range d.Schema.Tables {
+			if err := conn.Exec(unconstrained(t)); err != nil {
+				return nil, err
+			}
+		}
+		return conn.Copy()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.Next(ctx, d.Adopt(image))
+}
+
+func unconstrained(t *schema.Table) string {
+	if t.View || t.Virtual {
+		return t.SQL
+	}
+	var columns []string
+	for _, c := range t.Columns {
+		definition := schema.Quote(c.Name)
+		if c.NotNull {
+			definition += " NOT NULL"
+		}
+		columns = append(columns, definition)
+	}
+	return "CREATE TABLE " + schema.Quote(t.Name) + " (" + strings.Join(columns, ", ") + ")"
 }

@@ -31,28 +31,46 @@ type Sought[F comparable] struct {
 	Examples []Example[F]
 	// Failure is set if the search cannot vouch for what it did not find.
 	Failure *sandbox.Failure
+	// Unmet is the first of the needs that no state met, and that is not shown to be beyond every state. It is "" if there is none.
+	Unmet string
 	// Trials counts the valid states that were inspected.
 	Trials int
 }
 
+// Plan says which states to draw. Its statements have no parameters, and those that do not compile are passed over.
+type Plan struct {
+	// Aims are the statements that the states are built to exercise.
+	Aims []string
+	// Needs are queries of which some state should give a row. More states are drawn for those that have had none.
+	Needs  []string
+	States int
+	// lifted is set if the setting has lost its rules already.
+	lifted bool
+}
+
 // Seek searches for states in which an inspector finds a fault, where [Run] has the judge compare statements.
-// The states are built to exercise the aims: statements without parameters, of which those that do not compile
-// are passed over. It draws a number of states, and trusts no format that today's rows do not confirm.
-func Seek[F comparable](ctx context.Context, s Setting, aims []string, states int, inspector Inspector[F]) (Sought[F], error) {
+// It trusts no format that today's rows do not confirm.
+func Seek[F comparable](ctx context.Context, s Setting, plan Plan, inspector Inspector[F]) (Sought[F], error) {
 	s.Rules.Writes, s.distrustsFormats = true, true
 	// With no aim at all, the one state is the empty one.
-	aims = append(slices.Clone(aims), "SELECT 1", "SELECT 1")[:max(2, len(aims))]
-	pairs := make([]Pair, len(aims))
-	for i := range aims {
+	aims := append(slices.Clone(plan.Aims), "SELECT 1", "SELECT 1")[:max(2, len(plan.Aims))]
+	statements := slices.Concat(aims, plan.Needs)
+	pairs := make([]Pair, len(statements))
+	for i := range statements {
 		pairs[i] = Pair{i, i}
 	}
 	return rows.OnEmpty(ctx, s.DB, s.Environment(), func(conn *sandbox.Conn) (Sought[F], error) {
-		searcher, err := newSearcher(ctx, conn, s, aims, pairs, Options{onlyPairs: true})
+		searcher, err := newSearcher(ctx, conn, s, statements, pairs, Options{onlyPairs: true})
 		if err != nil {
 			return Sought[F]{}, err
 		}
-		k := &seeker[F]{searcher: searcher, inspector: inspector, finds: map[F]int{}}
-		err = k.seek(states)
+		k := &seeker[F]{searcher: searcher, inspector: inspector, finds: map[F]int{}, lifted: plan.lifted}
+		for _, need := range k.pairs[len(aims):] {
+			if i := slices.Index(k.open, need); i >= 0 {
+				k.open, k.unmet = slices.Delete(k.open, i, i+1), append(k.unmet, need)
+			}
+		}
+		err = k.seek(plan.States)
 		return k.Sought, err
 	})
 }
@@ -64,6 +82,10 @@ type seeker[F comparable] struct {
 	inspector Inspector[F]
 	// finds counts how often each fault was followed up.
 	finds map[F]int
+	// unmet holds the needs that have had no row.
+	unmet []*pairSearch
+	// lifted is that of the plan.
+	lifted bool
 }
 
 // Every so many states are built for all aims together, so that the steps of a script meet each other's rows.
@@ -80,15 +102,32 @@ func (k *seeker[F]) seek(states int) error {
 	if err := k.inspect(rows.State{}, nil); err != nil {
 		return err
 	}
-	for k.drawn < states || len(k.tables.Empty()) > 0 && k.drawn < states+tableWork {
-		if k.late() {
-			k.Failure = errOutOfTime
-			return nil
+	if err := k.drawWhile(func() bool { return k.drawn < states }); err != nil {
+		return err
+	}
+	k.open = nil // Only the tables that have had no row are left to aim at.
+	if err := k.drawWhile(func() bool { return len(k.tables.Empty()) > 0 && k.drawn < states+tableWork }); err != nil {
+		return err
+	}
+	if err := k.meetNeeds(); err != nil {
+		return err
+	}
+	if k.late() {
+		k.Failure = errOutOfTime
+		return nil
+	}
+	k.Failure = k.unexercised(k.subjects...)
+	for fault := range k.finds {
+		if k.Failure == nil && k.exampleOf(fault) == nil {
+			k.Failure = notExercised("a state that shows a fault could not be made valid")
 		}
+	}
+	return nil
+}
+
+func (k *seeker[F]) drawWhile(more func() bool) error {
+	for more() && !k.late() {
 		k.drawn++
-		if k.drawn > states {
-			k.open = nil // Only the tables that have had no row are left to aim at.
-		}
 		aim, target := k.nextAim()
 		if target == nil && aim.Goal == nil && k.drawn%togetherEvery == 0 {
 			aim = rows.Aim{}
@@ -98,12 +137,6 @@ func (k *seeker[F]) seek(states int) error {
 		}
 		if target != nil {
 			target.spent++
-		}
-	}
-	k.Failure = k.unexercised(k.subjects...)
-	for fault := range k.finds {
-		if k.Failure == nil && k.exampleOf(fault) == nil {
-			k.Failure = notExercised("a state that shows a fault could not be made valid")
 		}
 	}
 	return nil
@@ -121,6 +154,9 @@ func (k *seeker[F]) inspect(state rows.State, target *target) error {
 	var faults []F
 	valid, err := k.generator.Try(state, k.fresh(func() (_ bool, err error) {
 		if faults, err = k.inspector.Faults(k.conn); err != nil {
+			return false, err
+		}
+		if err := k.noteNeedsMet(); err != nil {
 			return false, err
 		}
 		return true, k.measure(state, target)

@@ -131,11 +131,13 @@ func (p *plan) search(effort float64, report *Report) (map[harm.Harm]int, error)
 		states = max(fewStates+leastPerAim*len(aims), min(affordable, baseStates+statesPerAim*len(aims)))
 	}
 	inspector := &inspector{plan: p, shownIn: map[harm.Harm]migration.Mode{}, samples: map[harm.Harm][]*sandbox.Image{}}
-	sought, err := search.Seek(p.ctx, p.setting, aims, max(least, int(effort*float64(states))), inspector)
+	needs := aim.Needs(p.trace, len(p.changed) > 0, p.breaches)
+	states = max(least, int(effort*float64(states)))
+	sought, err := search.Seek(p.ctx, p.setting, search.Plan{Aims: aims, Needs: queriesOf(needs), States: states}, inspector)
 	if err != nil {
 		return nil, err
 	}
-	report.Trials, report.Doubt = sought.Trials, cmp.Or(inspector.unfinished, sought.Failure)
+	report.Trials, report.Doubt = sought.Trials, cmp.Or(inspector.unfinished, sought.Failure, p.doubtOfNeed(needs, sought.Unmet))
 	found := map[harm.Harm]int{}
 	for _, example := range sought.Examples {
 		h, err := p.explain(example, inspector.samples[example.Fault])

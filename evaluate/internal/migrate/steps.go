@@ -5,11 +5,14 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/aim"
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/migration"
+	"github.com/counterfactual-agent/cf/snapshot/migration/trace"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/search"
 )
 
 // versionTables matches the folded names of the tables in which tools record what they have run.
@@ -47,4 +50,25 @@ func doubtOfSteps(steps []migration.Step) *sandbox.Failure {
 		}
 	}
 	return nil
+}
+
+func queriesOf(needs []aim.Need) (queries []string) {
+	for _, need := range needs {
+		queries = append(queries, need.SQL)
+	}
+	return queries
+}
+
+// doubtOfNeed is not nil if one of the needs is the query that no state met.
+func (p *plan) doubtOfNeed(needs []aim.Need, unmet string) *sandbox.Failure {
+	i := slices.IndexFunc(needs, func(need aim.Need) bool { return need.SQL == unmet })
+	if i < 0 {
+		return nil
+	}
+	step := "a step"
+	if needs[i].Step != trace.Never {
+		step = fmt.Sprint("line ", p.script.Steps[needs[i].Step].Line)
+	}
+	message := fmt.Sprintf("%s is untested, since no state had %s. If no database has one, add the assumption that says so", step, needs[i].Words)
+	return &sandbox.Failure{Reason: search.WeakSearch, Message: message}
 }

@@ -31,6 +31,9 @@ func (m *model) write(step int, sql string) {
 		return
 	}
 	m.restate(q, target)
+	for _, sql := range m.picks(q, target) {
+		m.Picks = append(m.Picks, Pick{step, sql})
+	}
 	f := flow{model: m, step: step, copied: map[*syntax.Expr]bool{}}
 	switch w.Kind {
 	case syntax.InsertRows:

@@ -78,12 +78,9 @@ func (m *model) restate(q *syntax.Query, target *table) {
 		target.insertRows(w, input)
 		return
 	}
-	block, results, from := w.Block(), []string{"1"}, "FROM "+text(w.Target.Span)
+	block, results, from := w.Block(), []string{"1"}, fromOf(w, text)
 	for _, r := range block.Outputs[:min(len(block.Outputs), len(w.Set))] {
 		results = append(results, text(r.Expr.Outer))
-	}
-	if len(block.From) > 1 {
-		from += ", " + text(syntax.Span{Pos: block.From[1].JoinSpan.End, End: block.FromEnd})
 	}
 	where := ""
 	if block.Where != nil {
@@ -102,6 +99,15 @@ func (m *model) restate(q *syntax.Query, target *table) {
 			return text(w.Set[i].Expr.Outer)
 		}))
 	}
+}
+
+// fromOf returns a FROM clause for the rows that an UPDATE or a DELETE meets.
+func fromOf(w *syntax.Write, text func(syntax.Span) string) string {
+	from := "FROM " + text(w.Target.Span)
+	if block := w.Block(); len(block.From) > 1 {
+		from += ", " + text(syntax.Span{Pos: block.From[1].JoinSpan.End, End: block.FromEnd})
+	}
+	return from
 }
 
 // sourceEdits puts each table's rows in the place of its name, where that is not the old schema's already.

@@ -29,11 +29,19 @@ type Trace struct {
 	// Restated holds each data step that reads old rows, as a statement on the old schema.
 	// It guides the choice of rows, and need not be exact.
 	Restated []string
+	// Picks describe the rows that data steps single out.
+	Picks []Pick
 
 	// Quoted lists the names in double quotes that a step copies from a table, and that match no column.
 	Quoted []Quoted
 
 	tables map[*schema.Table]*Table
+}
+
+// Pick is a query, on the old schema, for the rows that a step deletes or overwrites under a condition, or leaves out of a copy.
+type Pick struct {
+	Step int
+	SQL  string
 }
 
 // Quoted is a name that SQLite reads as text.

@@ -14,6 +14,17 @@ import (
 // alikeSteps is how many steps are aimed at among those that differ only in their constants.
 const alikeSteps = 4
 
+// shapes counts statements by their words.
+type shapes map[string]int
+
+// admits reports whether a statement is among the first of its shape.
+func (s shapes) admits(sql string) bool {
+	names, _ := syntax.Words(sql)
+	shape := strings.Join(names, " ")
+	s[shape]++
+	return s[shape] <= alikeSteps
+}
+
 // Statements lists the aims. Used are the tables that need rows, and changed those of them whose every value matters.
 func Statements(before *schema.Schema, t *trace.Trace, used, changed []*schema.Table, breaches []Breach) (aims []string) {
 	for _, table := range used {
@@ -33,11 +44,9 @@ func Statements(before *schema.Schema, t *trace.Trace, used, changed []*schema.T
 			aims = slices.Concat(aims, awkward(c), shared(c))
 		}
 	}
-	alike := map[string]int{}
+	seen := shapes{}
 	for _, sql := range t.Restated {
-		names, _ := syntax.Words(sql)
-		shape := strings.Join(names, " ")
-		if alike[shape]++; alike[shape] <= alikeSteps {
+		if seen.admits(sql) {
 			aims = append(aims, sql)
 			if q, err := syntax.Parse(sql, before); err == nil {
 				aims = slices.Concat(aims, unescaped(q), confusable(q))
