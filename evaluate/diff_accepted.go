@@ -29,6 +29,9 @@ func (c *Change) entry() accepted.Entry {
 	if c.Before != nil {
 		a.Before, commands = accepted.Fingerprint(c.Before.SQL), []string{c.Before.Command, c.After.Command}
 	}
+	if c.After.InProgram && len(c.Parameters) > 0 {
+		commands = append(commands, fmt.Sprint(c.Parameters)) // The calls can change these, and leave both texts as they are.
+	}
 	// To accept an exception to some lessons is not to accept one to others.
 	a.Context = accepted.Fingerprint(slices.Concat(commands, c.Definitions, c.lessonTitles())...)
 	var views []string

@@ -3,6 +3,7 @@ package evaluate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type alignment struct {
 	// oldShared and newShared have only the columns in common, and end in a query for any numbers that the caller gets.
 	oldShared, newShared string
 	gained               []align.Gained
+	// unseen is as in [align.Pairing], for a statement of a program.
+	unseen []align.Rename
 }
 
 func (j *diffJob) align(ctx context.Context, old, now *upgrade.Usage) (a alignment, err error) {
@@ -41,7 +44,12 @@ func (j *diffJob) align(ctx context.Context, old, now *upgrade.Usage) (a alignme
 		a.old.Fields = sqlc.Fields(old.SQL, a.old.Schema, old.Columns)
 		a.now.Fields = sqlc.Fields(now.SQL, a.now.Schema, now.Columns)
 	}
-	a.old.SQL, j.Parameters = align.Parameters(a.old, a.now)
+	a.old.Calls, a.now.Calls = j.Before.Calls, j.After.Calls
+	pairing := align.Parameters(a.old, a.now)
+	a.old.SQL, a.now.SQL, j.Parameters = pairing.Before, pairing.After, pairing.Renames
+	if j.After.InProgram {
+		a.unseen = pairing.Unseen
+	}
 	oldShared, newShared := a.old, a.now
 	oldShared.SQL, newShared.SQL, j.ColumnChanges = align.Columns(a.old, a.now)
 	c := j.callers()
@@ -68,6 +76,12 @@ func (j *diffJob) compareVersions(ctx context.Context, old, now *upgrade.Usage) 
 	}
 	if err != nil {
 		return err
+	}
+	if f.Status == Pass && a.unseen != nil {
+		message := fmt.Sprintf("%s and %s have changed places, and no call in its file shows that their values did too",
+			align.Spell(a.unseen[0].Before), align.Spell(a.unseen[1].Before))
+		j.stop(valuesUnseen, message, "If they did, the two agree. Read the callers; --accept then records the change.")
+		return nil
 	}
 	return j.conclude(ctx, a, f)
 }

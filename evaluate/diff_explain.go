@@ -31,8 +31,12 @@ func (j *diffJob) explain() {
 	for _, r := range j.Parameters {
 		said = append(said, fmt.Sprintf("%s is now %s", align.Spell(r.Before), align.Spell(r.After)))
 	}
-	if len(said) > 0 {
+	switch {
+	case len(said) == 0:
+	case j.After.Calls == nil:
 		j.Warn("parameters_paired", "callers must follow the parameters: %s", strings.Join(said, ", "))
+	case j.Status != Pass:
+		j.Warn("parameters_paired", "by the values that the call sends, %s", strings.Join(said, ", "))
 	}
 }
 

@@ -18,6 +18,8 @@ import (
 const (
 	// oldCannotRun is the reason of a check that the old statement kept from starting.
 	oldCannotRun = "invalid_reference"
+	// valuesUnseen is that of one whose verdict depends on callers that are out of sight.
+	valuesUnseen = "values_unseen"
 	readIt       = "There is nothing to compare with, so read the change; --accept then records it."
 )
 
@@ -97,7 +99,8 @@ func (j *diffJob) take(warnings []verb.Warning) {
 
 // compare looks at a statement that both versions have.
 func (j *diffJob) compare(ctx context.Context) (err error) {
-	edited := !sameText(j.Before.SQL, j.After.SQL) || j.callers().old != j.callers().now
+	edited := !sameText(j.Before.SQL, j.After.SQL) || j.callers().old != j.callers().now ||
+		align.ValuesMoved(j.Before.Calls, j.After.Calls)
 	if j.upgrade, err = j.upgradeOnce(); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func classify(texts []text, fileName string) (literals []project.Literal) {
 		}
 	}
 	for _, t := range texts {
-		l := project.Literal{Name: cmp.Or(t.holder, fileName), Line: t.line, SQL: t.value, Kind: project.RunTimeSQL}
+		l := project.Literal{Name: cmp.Or(t.holder, fileName), Line: t.line, SQL: t.value, Calls: t.calls, Kind: project.RunTimeSQL}
 		start := statementStart.FindStringSubmatch(t.value)
 		switch {
 		case start == nil && definitionStart.MatchString(t.value):

@@ -7,12 +7,12 @@ type code struct {
 	*language
 	content string
 	items   []item
-	// closers holds, for the place of each opening bracket, that of its partner.
-	closers map[int]int
+	// closers holds, for the place of each opening bracket, that of its partner, and openers the reverse.
+	closers, openers map[int]int
 }
 
 func newCode(l *language, content string, all []item) *code {
-	c := &code{language: l, content: content, closers: map[int]int{}}
+	c := &code{language: l, content: content, closers: map[int]int{}, openers: map[int]int{}}
 	c.items = slices.DeleteFunc(slices.Clone(all), func(it item) bool { return it.kind == commentItem })
 	var open []int
 	for i := range c.items {
@@ -21,6 +21,7 @@ func newCode(l *language, content string, all []item) *code {
 			open = append(open, i)
 		case len(open) > 0 && (c.is(i, ")") || c.is(i, "]") || c.is(i, "}")):
 			c.closers[open[len(open)-1]] = i
+			c.openers[i] = open[len(open)-1]
 			open = open[:len(open)-1]
 		}
 	}

@@ -12,6 +12,7 @@ func (f *lexedFile) findValues() {
 		if it.kind != wordItem {
 			continue
 		}
+		f.mentions[it.text] = append(f.mentions[it.text], i)
 		v, value := variable{f.places[i].start, it.text}, -1
 		switch isParameter := (f.is(i-1, "(") || f.is(i-1, ",")) && f.places[i].function != "" && f.isSignature(i); {
 		case isParameter, f.is(i+1, "+", "="), f.is(i+1, "in"), f.is(i+1, "of"):
@@ -22,6 +23,7 @@ func (f *lexedFile) findValues() {
 		default:
 			value = f.typedValueAt(i)
 		}
+		f.variables[value] = v
 		if _, again := f.values[v]; again {
 			value = -1
 		}

@@ -28,7 +28,9 @@ type goFile struct {
 	shared func() map[string]ast.Expr
 	// locals are the names that the function at hand declares. The value is nil unless the name has only one.
 	locals map[string]ast.Expr
-	texts  []text
+	// scope is that function, or else the file.
+	scope ast.Node
+	texts []text
 }
 
 func goTexts(file, content string, beside func() map[string]string) ([]text, error) {
@@ -48,9 +50,9 @@ func goTexts(file, content string, beside func() map[string]string) ([]text, err
 		return all
 	})
 	for _, declaration := range tree.Decls {
-		g.locals = nil
+		g.locals, g.scope = nil, tree
 		if function, ok := declaration.(*ast.FuncDecl); ok {
-			g.locals = localsOf(function)
+			g.locals, g.scope = localsOf(function), function
 			g.walk(function, function.Name.Name)
 			continue
 		}
@@ -139,6 +141,9 @@ func (g *goFile) walk(top ast.Node, holder string) {
 		}
 		t := text{holder: holder, line: g.line(e)}
 		g.fold(&t, e, 0)
+		if statementStart.MatchString(t.value) {
+			t.calls = calls(g.scope, e)
+		}
 		if len(above) > 0 {
 			switch parent := above[len(above)-1].(type) {
 			case *ast.AssignStmt, *ast.ValueSpec:

@@ -14,6 +14,8 @@ type language struct {
 	methods  bool
 	// indents is set if blocks are shown by indentation, and then strings side by side are joined.
 	indents bool
+	// variadic is set if calls take a statement's values one by one, and not only in a list.
+	variadic bool
 	// interpolates reports whether a literal that starts in some way has expressions in it.
 	interpolates func(opening string) bool
 	// isRaw reports whether a backslash means nothing in such a literal.
@@ -29,13 +31,13 @@ func having(letters string) func(string) bool {
 var (
 	python = &language{lexer: "python", function: "def", indents: true, interpolates: having("fF"), isRaw: having("rR")}
 	rust   = &language{lexer: "rust", function: "fn", interpolates: never, isRaw: having("r")}
-	java   = &language{lexer: "java", methods: true, interpolates: never, isRaw: never}
+	java   = &language{lexer: "java", methods: true, variadic: true, interpolates: never, isRaw: never}
 	kotlin = &language{
-		lexer: "kotlin", function: "fun", interpolates: having(`"`),
+		lexer: "kotlin", function: "fun", variadic: true, interpolates: having(`"`),
 		isRaw: func(opening string) bool { return opening == `"""` },
 	}
-	javaScript = &language{lexer: "javascript", function: "function", methods: true, interpolates: having("`"), isRaw: never}
-	typeScript = &language{lexer: "typescript", function: "function", methods: true, interpolates: having("`"), isRaw: never}
+	javaScript = &language{lexer: "javascript", function: "function", methods: true, variadic: true, interpolates: having("`"), isRaw: never}
+	typeScript = &language{lexer: "typescript", function: "function", methods: true, variadic: true, interpolates: having("`"), isRaw: never}
 )
 
 // languages are by the ending of a file's name.

@@ -13,6 +13,9 @@ type lexedFile struct {
 	places []place
 	// values holds, for each variable, the place of its value. It is -1 if the variable gets several.
 	values map[variable]int
+	// variables holds the one that is given the value at each place, and mentions the places of each name.
+	variables map[int]variable
+	mentions  map[string][]int
 	// comments are the spans of those.
 	comments [][2]int
 	// tests are the places of the braces around Rust's tests.
@@ -31,7 +34,9 @@ func newLexedFile(l *language, content string, others *programs) (*lexedFile, er
 	if err != nil {
 		return nil, err
 	}
-	f := &lexedFile{code: newCode(l, content, all), values: map[variable]int{}, others: others}
+	f := &lexedFile{
+		code: newCode(l, content, all), values: map[variable]int{}, variables: map[int]variable{}, mentions: map[string][]int{}, others: others,
+	}
 	for _, it := range all {
 		if it.kind == commentItem {
 			f.comments = append(f.comments, [2]int{it.start, it.end()})
@@ -58,6 +63,9 @@ func lexedTexts(l *language, content string, others func() map[string]string) ([
 		end := f.sum(&t, i, 0)
 		t.hasHoles = t.hasHoles || f.isTemplate(i, end)
 		t.isVariable = f.places[i].function != "" && (f.is(i-1, "=") || f.is(i-2, "StringBuilder", "(") || f.is(i-2, "from", "("))
+		if statementStart.MatchString(t.value) {
+			t.calls = f.calls(span{i, end})
+		}
 		if !f.isDocumentation(i, end) && !f.inRustTests(i) {
 			texts = append(texts, t)
 		}

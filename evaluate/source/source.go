@@ -29,6 +29,8 @@ type text struct {
 	hasHoles bool
 	// isVariable is set if it is the first value of a function's variable, to which more may be added.
 	isVariable bool
+	// calls is as in [project.Literal].
+	calls [][]string
 }
 
 // Reads reports whether a file is in a language that is read.

@@ -41,6 +41,11 @@ func outline(name string, files map[string]string) string {
 			kind += " or prose"
 		}
 		fmt.Fprintf(&out, "%d %s, %s: %q\n", l.Line, l.Name, kind, l.SQL)
+		for _, values := range l.Calls {
+			if len(values) > 0 {
+				fmt.Fprintf(&out, "  with %s\n", strings.Join(values, "; "))
+			}
+		}
 	}
 	return out.String()
 }

@@ -35,7 +35,7 @@ func TestParameters(t *testing.T) {
 		{"named and moved", where + "a = ? AND b = ?", where + "b = sqlc.arg(b) AND a = sqlc.arg(a)", where + "a = $a AND b = $b"},
 		{"a name is not tied to an added number", where + "a = :x", where + "b = ? AND c = ?", where + "a = $3"},
 	} {
-		if got, _ := align.Parameters(align.Version{SQL: c.before}, align.Version{SQL: c.after}); got != c.want {
+		if got := align.Parameters(align.Version{SQL: c.before}, align.Version{SQL: c.after}).Before; got != c.want {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
 		}
 	}
@@ -114,7 +114,7 @@ func TestEquallyManyColumnsPairByPositionUnlessReadByName(t *testing.T) {
 func FuzzParameters(f *testing.F) {
 	f.Add("UPDATE t SET a = ? WHERE b IN (?, :x) AND ? BETWEEN c AND ?", "SELECT ?2 FROM t WHERE @x LIKE sqlc.arg(y) LIMIT ?")
 	f.Fuzz(func(t *testing.T, before, after string) {
-		paired, _ := align.Parameters(align.Version{SQL: before}, align.Version{SQL: after})
+		paired := align.Parameters(align.Version{SQL: before}, align.Version{SQL: after}).Before
 		for _, sql := range []string{before, after} {
 			if _, err := syntax.Parse(sql, nil); err != nil || syntax.CheckParameters(sql) != nil {
 				return

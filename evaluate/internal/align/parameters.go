@@ -8,14 +8,26 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 )
 
-// Parameters returns the old statement under the new one's names and numbers for the parameters that
-// they share, and lists those that changed. Two share a name, or else a number that the author wrote
-// and the edit did not shift, or else the column that they meet.
-func Parameters(oldVersion, newVersion Version) (string, []Rename) {
+// Pairing is two versions of a statement in which a parameter that they share has the new one's name or number.
+type Pairing struct {
+	Before, After string
+	Renames       []Rename
+	// Unseen holds two parameters that go by their places and have changed them, if no call shows that their values did too.
+	Unseen []Rename
+}
+
+// Parameters pairs those of two versions. Two are the same if the calls send them the same value, or else if they share a name,
+// or a number that the author wrote and the edit did not shift, or else the column that they meet.
+func Parameters(oldVersion, newVersion Version) Pairing {
+	byNumber := !hasBare(oldVersion.SQL) && !hasBare(newVersion.SQL)
+	oldVersion.SQL = oldVersion.merged()
+	if len(syntax.Placeholders(newVersion.SQL)) > len(syntax.Placeholders(oldVersion.SQL)) {
+		newVersion.SQL = newVersion.merged() // Else an old parameter would be left over, which may have had that value too.
+	}
 	before, after := oldVersion.SQL, newVersion.SQL
 	meetings := Meetings(after, newVersion.Schema)
 	old, now := syntax.Placeholders(before), syntax.Placeholders(after)
-	byNumber := len(old) == len(now) && !hasBare(before) && !hasBare(after)
+	byNumber = byNumber && len(old) == len(now)
 	partners := Pair(parameterKeys(oldVersion, old, byNumber), parameterKeys(newVersion, now, byNumber))
 	pairRest(partners, len(now), func(i, k int) bool {
 		return old[i].Slice == now[k].Slice && len(old) == len(now) && !newVersion.holdsNothingOld(meetings[now[k].Name].column)
@@ -41,7 +53,13 @@ func Parameters(oldVersion, newVersion Version) (string, []Rename) {
 			unused++
 		}
 	}
-	return syntax.Renamed(before, names), renames
+	var guesses []guess
+	for i, k := range partners {
+		if k != Unpaired && Numbered(old[i].Name) && Numbered(now[k].Name) && !sendSame(oldVersion.sent(old[i]), newVersion.sent(now[k])) {
+			guesses = append(guesses, guess{old[i], now[k]})
+		}
+	}
+	return Pairing{Before: syntax.Renamed(before, names), After: after, Renames: renames, Unseen: crossing(guesses)}
 }
 
 // Numbered reports whether a parameter is known by its number alone.
@@ -62,9 +80,9 @@ func parameterKeys(v Version, list []syntax.Placeholder, byNumber bool) [][]stri
 		if v.Generated && own == "" {
 			field = meeting.Column
 		}
-		items[i] = append([]string{own, field}, meeting.keys()...)
+		items[i] = append([]string{v.sent(p), own, field}, meeting.keys()...)
 		for level, key := range items[i] {
-			if p.Slice && key != "" && level > 0 {
+			if p.Slice && key != "" && level > 1 {
 				items[i][level] += "\x00" + syntax.Slice
 			}
 		}

@@ -16,6 +16,8 @@ type Version struct {
 	Fields []string
 	// Generated is set if sqlc writes its caller, and so names each bare parameter by its column: Fee, Fee_2 and so on.
 	Generated bool
+	// Calls holds, for each call of it that is in sight, the source of the value that it sends for each parameter, by number.
+	Calls [][]string
 	// Upgrade is nil unless the two versions have different schemas.
 	Upgrade *upgrade.Upgrade
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
@@ -36,6 +37,8 @@ type Literal struct {
 	Kind LiteralKind
 	// MayBeProse is set if it is a statement only in case it compiles, as with "select name from list".
 	MayBeProse bool
+	// Calls holds, for each call that is seen to take it, the source of the values that go with it, in order.
+	Calls [][]string
 }
 
 // SourceReader finds the SQL in programs.
@@ -157,10 +160,28 @@ func statementsOf(file string, literals []Literal) []Statement {
 			code := syntax.Code(l.SQL)
 			s.SQLLine += strings.Count(l.SQL[:code[0].Pos], "\n")
 			s.setSQL(l.SQL[code[0].Pos:code[len(code)-1].End], nil)
+			s.Calls = callsOf(l)
 		}
 		statements[i] = s
 	}
 	return statements
+}
+
+// callsOf keeps the calls that send one value for each parameter, if those go by their places.
+func callsOf(l Literal) (calls [][]string) {
+	highest := 0
+	for _, p := range syntax.Placeholders(l.SQL) {
+		if p.Name != strconv.Itoa(p.Number) {
+			return nil
+		}
+		highest = max(highest, p.Number)
+	}
+	for _, values := range l.Calls {
+		if highest > 0 && len(values) == highest {
+			calls = append(calls, values)
+		}
+	}
+	return calls
 }
 
 // Definitions returns, for each program that the entries of a schema name, the definitions among its strings.

@@ -23,6 +23,8 @@ type Statement struct {
 	Written string
 	// InProgram is set for a string of a program. MayBeProse is as in [Literal], and IsPiece is set if it starts as no statement does.
 	InProgram, MayBeProse, IsPiece bool
+	// Calls are those of the [Literal] that send a value for each of its numbered parameters.
+	Calls [][]string
 	// BesideDefinition is set if the function that holds it also creates, alters or drops something.
 	BesideDefinition bool
 	// Unchecked says why it cannot be compared, or is "".
