@@ -20,6 +20,7 @@ const (
 	oldCannotRun = "invalid_reference"
 	// valuesUnseen is that of one whose verdict depends on callers that are out of sight.
 	valuesUnseen = "values_unseen"
+	skipIt       = "If it is for another database, list it under skip in cf-eval.yaml."
 	readIt       = "There is nothing to compare with, so read the change; --accept then records it."
 )
 
@@ -66,7 +67,11 @@ func (j *diffJob) review(ctx context.Context) error {
 	}
 	_, err := upgrade.Compile(ctx, j.DB.Database, j.After.SQL)
 	if failure := sandbox.AsFailure(err); failure != nil && isFaulty(failure, j.After.SQL) {
-		return verb.Errorf(verb.InvalidInput, "the statement does not compile: %s", failure.Message).WithHint(j.DB.Hint(failure))
+		hint := j.DB.Hint(failure)
+		if j.After.InProgram && failure.Unknown.Kind == sandbox.TableName {
+			hint = strings.TrimSpace(hint + " " + skipIt)
+		}
+		return verb.Errorf(verb.InvalidInput, "the statement does not compile: %s", failure.Message).WithHint(hint)
 	}
 	j.Schema = j.DB.Schema
 	j.warnOfShifts()
@@ -104,8 +109,11 @@ func (j *diffJob) compare(ctx context.Context) (err error) {
 	if j.upgrade, err = j.upgradeOnce(); err != nil {
 		return err
 	}
-	if !edited && j.upgrade == nil && j.DB.SameSchema(j.oldDB) {
+	if !edited && (j.After.MayBeStep || j.upgrade == nil && j.DB.SameSchema(j.oldDB)) {
 		return nil
+	}
+	if edited && j.After.Pieces != "" && j.After.Pieces != j.Before.Pieces {
+		return nil // A clause may have moved between it and them. Its function is named as not reviewed.
 	}
 	if j.DB.Err != nil {
 		return j.DB.Err

@@ -170,9 +170,10 @@ func (s *Service) noteFixes(ctx context.Context, jobs []*diffJob) error {
 	return nil
 }
 
-// mayBeFix is true of an edited statement that has a witness against its old version, and breaks no lesson.
+// mayBeFix is true of an edited statement that has a witness against its old version, adds nothing new, and breaks no lesson.
 func (j *diffJob) mayBeFix() bool {
-	return j.Before != nil && j.Verdict != nil && j.Witness != nil && len(j.Lessons) == 0 && !sameText(j.Before.SQL, j.After.SQL)
+	return j.Before != nil && j.Verdict != nil && j.Witness != nil && len(j.Lessons)+len(j.Extends) == 0 &&
+		!sameText(j.Before.SQL, j.After.SQL)
 }
 
 // tryFixes says what the fixes of other statements would do to this one. It only feeds a note, so an error leaves it out.

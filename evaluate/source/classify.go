@@ -15,7 +15,7 @@ const prelude = `(?:\s|--[^\n]*\n|/\*.*?\*/|(?:begin[a-z\s]*|pragma[^;]*);)*`
 
 var (
 	// statementStart matches a statement as far as it takes to tell it from a label such as DELETE ACCOUNT.
-	statementStart = regexp.MustCompile(`(?is)^` + prelude + `(select\s.*\bfrom[\s(]|select\s+\w+\(|select\s+exists\b|` +
+	statementStart = regexp.MustCompile(`(?is)^` + prelude + `(select\s.*\bfrom[\s(]|select\s+\w+\(|select\s+exists\b|(?-i:SELECT) 1;?$|` +
 		`(?:insert|replace)\s+(?:or\s+\w+\s+)?into\s|update\s+(?:or\s+\w+\s+)?\S+(?:\s+(?:as\s+)?\w+)?\s+set\b|delete\s+from\s|` +
 		`with\s+(?:recursive\s+)?\S+\s*(?:\([^)]*\))?\s*as\s*(?:not\s+)?(?:materialized\s*)?\()`)
 	definitionStart = regexp.MustCompile(`(?is)^` + prelude +
@@ -24,6 +24,7 @@ var (
 	// clause matches a piece of a statement. In lower case it takes a sign that prose lacks.
 	clause = regexp.MustCompile(`(?:^|\})[\s(),]*(?:SELECT|FROM|WHERE|AND|OR|SET|VALUES|UNION|HAVING|LIMIT|OFFSET|RETURNING|ON CONFLICT|` +
 		`(?:ORDER|GROUP) BY|(?:(?:LEFT|INNER|CROSS|OUTER) )*JOIN)(?:\s+\S*[^A-Z\s]|\s+$)|\s(?:ASC|DESC|IS (?:NOT )?NULL|IN \()[\s,)]*$|` +
+		`\(\s*SELECT\s|[\w)']\s+(?:AND|OR)\s+\(?[a-z][\w.]*\s*(?:[=<>]|!=|IS\s|IN\s|LIKE\s)|` +
 		`(?i:[\w)]\s+(?:[=<>]|[<>!]=|<>|like)\s+(?:\?|[:@$]\w)|\w=\?|^\s+(?:order by|group by|where)\s)`)
 	// sign matches what SQL has and prose does not.
 	sign = regexp.MustCompile(`(?i)[=<>(,]\s*(?:\?|[:@$]\w)|\bselect\s+\*|\(\*\)|\bvalues\s*\(|\b(?:set|where|on)\s+\S+\s*[=<>]|\border by\b`)
@@ -31,10 +32,10 @@ var (
 
 // classify picks the SQL among the strings of a file. Those that nothing holds get the file's name.
 func classify(texts []text, fileName string) (literals []project.Literal) {
-	addedTo := map[string]bool{}
+	pieces := map[string]string{}
 	for _, t := range texts {
 		if !statementStart.MatchString(t.value) && clause.MatchString(t.value) {
-			addedTo[t.holder] = true
+			pieces[t.holder] += syntax.Normal(t.value) + "\n"
 		}
 	}
 	for _, t := range texts {
@@ -42,7 +43,7 @@ func classify(texts []text, fileName string) (literals []project.Literal) {
 		start := statementStart.FindStringSubmatch(t.value)
 		switch {
 		case start == nil && definitionStart.MatchString(t.value):
-			if !t.hasHoles && !hasPlaceholder(t.value) {
+			if !t.hasHoles && !hasPlaceholder(t.value) && !breaksOff(t.value) {
 				l.Kind = project.DefinitionSQL
 			}
 		case start == nil:
@@ -55,10 +56,11 @@ func classify(texts []text, fileName string) (literals []project.Literal) {
 				continue
 			}
 		default:
-			if t.isVariable && addedTo[t.holder] {
-				literals = append(literals, l) // It is compared by itself, but what is added may change its meaning.
+			if t.isVariable && pieces[t.holder] != "" {
+				literals = append(literals, l) // It is compared by itself if it can be, but what is added may change its meaning.
+				l.Pieces = pieces[t.holder]
 			}
-			l.Kind, l.MayBeProse = project.StatementSQL, mayBeProse(t.value, start[1])
+			l.Kind, l.MayBeProse = project.StatementSQL, l.Pieces != "" || mayBeProse(t.value, start[1])
 		}
 		literals = append(literals, l)
 	}

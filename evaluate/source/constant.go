@@ -72,7 +72,10 @@ func (f *lexedFile) constant(from int, source string, nesting int) *text {
 	if isOwn {
 		owner = ""
 	}
-	return f.others.constant(owner, name, nesting)
+	if !capitals.MatchString(name) && f.language != kotlin && f.language != java {
+		return nil
+	}
+	return f.others.constant(f, owner, name, nesting)
 }
 
 // constantAt returns the value that a variable is given at a place, or nil if that is not all that it ever is.

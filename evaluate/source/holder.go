@@ -28,6 +28,9 @@ type block struct {
 // notNames are the keywords that look like a method: they have parentheses, and then a block.
 var notNames = []string{"if", "for", "while", "switch", "catch", "try", "with", "synchronized", "return", "function", "async", "await"}
 
+// declarations are what may start the next one in Kotlin, besides a function or a value.
+var declarations = []string{"@", "companion", "object", "class", "data", "interface", "enum"}
+
 // places tells for each item of code what holds it.
 func places(c *code) []place {
 	found := make([]place, len(c.items))
@@ -39,6 +42,9 @@ func places(c *code) []place {
 		top := &stack[len(stack)-1]
 		if c.startsStatement(i) {
 			top.constant = top.outerConstant
+		}
+		if c.language == kotlin && it.column >= 0 && slices.Contains(declarations, it.text) {
+			top.pending = place{} // It had no body, as in an interface.
 		}
 		if name := c.functionAt(i); name != "" && c.indents {
 			stack = append(stack, block{place: place{function: name, start: it.start}, indent: c.indentOf(i)})

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 // lexedFile joins the strings of a file in any language but Go.
 type lexedFile struct {
 	*code
+	name   string
 	places []place
 	// values holds, for each variable, the place of its value. It is -1 if the variable gets several.
 	values map[variable]int
@@ -29,13 +31,15 @@ type variable struct {
 	name     string
 }
 
-func newLexedFile(l *language, content string, others *programs) (*lexedFile, error) {
+func newLexedFile(name, content string, others *programs) (*lexedFile, error) {
+	l := languages[path.Ext(name)]
 	all, err := items(l, content)
 	if err != nil {
 		return nil, err
 	}
 	f := &lexedFile{
-		code: newCode(l, content, all), values: map[variable]int{}, variables: map[int]variable{}, mentions: map[string][]int{}, others: others,
+		code: newCode(l, content, all), name: name, others: others,
+		values: map[variable]int{}, variables: map[int]variable{}, mentions: map[string][]int{},
 	}
 	for _, it := range all {
 		if it.kind == commentItem {
@@ -48,8 +52,8 @@ func newLexedFile(l *language, content string, others *programs) (*lexedFile, er
 	return f, nil
 }
 
-func lexedTexts(l *language, content string, others func() map[string]string) ([]text, error) {
-	f, err := newLexedFile(l, content, newPrograms(others))
+func lexedTexts(name, content string, others func() map[string]string) ([]text, error) {
+	f, err := newLexedFile(name, content, newPrograms(others))
 	if err != nil {
 		return nil, err
 	}
@@ -62,15 +66,14 @@ func lexedTexts(l *language, content string, others func() map[string]string) ([
 		t := text{holder: cmp.Or(f.annotated(i), f.places[i].function, f.places[i].constant), line: f.items[i].line}
 		end := f.sum(&t, i, 0)
 		t.hasHoles = t.hasHoles || f.isTemplate(i, end)
-		t.isVariable = f.places[i].function != "" && (f.is(i-1, "=") || f.is(i-2, "StringBuilder", "(") || f.is(i-2, "from", "("))
+		t.isVariable = f.places[i].function != "" && (f.is(i-1, "=") || f.is(i-1, "(") && slices.Contains(builders, f.text(i-2)))
 		if statementStart.MatchString(t.value) {
 			t.calls = f.calls(span{i, end})
 		}
 		if !f.isDocumentation(i, end) && !f.inRustTests(i) {
 			texts = append(texts, t)
 		}
-		if f.isDocumentation(i, end) || statementStart.MatchString(t.value) ||
-			definitionStart.MatchString(t.value) || clause.MatchString(t.value) {
+		if f.isDocumentation(i, end) || startsSQL(t.value) || clause.MatchString(t.value) {
 			read = append(read, [2]int{f.items[i].start, f.items[end-1].end()})
 			i = end - 1
 		}
@@ -78,10 +81,16 @@ func lexedTexts(l *language, content string, others func() map[string]string) ([
 	return append(texts, missed(content, read)...), nil
 }
 
+// builders are the calls that start a string, or add to one.
+var builders = strings.Fields(`StringBuilder StringBuffer from new append appendLine push push_str write`)
+
 // startsString reports whether a sum with a string in it starts at a place.
 func (f *lexedFile) startsString(i int) bool {
 	if f.is(i-1, "+") || f.is(i-1, ".") {
 		return false
+	}
+	if elements, _ := f.linesAt(i); elements != nil {
+		return true
 	}
 	if f.isKind(i, literalItem) {
 		return !f.indents || !f.isKind(i-1, literalItem) || f.items[i].column >= 0
@@ -131,6 +140,10 @@ func (f *lexedFile) operand(t *text, i, nesting int) (end int) {
 	if f.is(i, "&") && i+1 < len(f.items) {
 		i++
 	}
+	if elements, end := f.linesAt(i); elements != nil {
+		f.joinLines(t, elements, nesting)
+		return end
+	}
 	switch it := f.items[i]; {
 	case it.kind == literalItem:
 		value := f.literal(t, i, nesting)
@@ -151,8 +164,14 @@ func (f *lexedFile) operand(t *text, i, nesting int) (end int) {
 		}
 		return end
 	case it.kind == numberItem:
-		t.value += it.text
+		t.value += strings.ReplaceAll(strings.TrimRight(it.text, "L"), "_", "")
+		if f.is(i+1, "L") {
+			i++
+		}
 		return i + 1
+	case it.text == "-" && f.isKind(i+1, numberItem):
+		t.value += "-"
+		return f.operand(t, i+1, nesting)
 	case it.text == "(":
 		inner := text{line: it.line}
 		if end = f.afterBrackets(i); i+1 < end-1 && f.sum(&inner, i+1, nesting+1) == end-1 {
@@ -181,11 +200,13 @@ func (f *lexedFile) afterCalls(i int) int {
 	}
 }
 
+var nameRest = regexp.MustCompile(`^\w*`)
+
 // literal returns the value of a string literal.
 func (f *lexedFile) literal(t *text, i, nesting int) string {
 	it := f.items[i]
-	opening, closing := delimiters(it.text)
-	body := strings.TrimSuffix(it.text[len(opening):], closing)
+	opening, _ := delimiters(it.text)
+	body := f.plain(i)
 	unescape := f.unescape
 	if f.isRaw(opening) {
 		unescape = func(piece string) string { return piece }
@@ -202,6 +223,9 @@ func (f *lexedFile) literal(t *text, i, nesting int) string {
 		start, end := span[0]-len(opening), min(span[1]-len(opening), len(body))
 		if start < from || start > end {
 			continue
+		}
+		if !strings.HasSuffix(body[:end], "}") {
+			end += len(nameRest.FindString(body[end:])) // Kotlin's lexer ends $COL_ID at the underscore.
 		}
 		value.value += unescape(body[from:start])
 		source := strings.TrimSuffix(strings.TrimLeft(body[start:end], "${"), "}")

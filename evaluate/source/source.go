@@ -38,12 +38,23 @@ func (Reader) Reads(file string) bool {
 	return path.Ext(file) == ".go" || languages[path.Ext(file)] != nil
 }
 
-var generated = regexp.MustCompile(`(?m)^(?://|#) Code generated .*DO NOT EDIT`)
+var generated = regexp.MustCompile(`(?m)^(?://|#) Code generated .*DO NOT EDIT|^var __(?:commonJS|toESM) =|__webpack_modules__`)
+
+// isGenerated reports whether a tool wrote a program: it says so at its top, or is a bundle, or is minified.
+func isGenerated(file, content string) bool {
+	const headerBytes, longLine = 2 << 10, 2 << 10
+	inLongLines := 0
+	for line := range strings.Lines(content) {
+		if len(line) > longLine && languages[path.Ext(file)] == javaScript {
+			inLongLines += len(line)
+		}
+	}
+	return inLongLines > len(content)/2 || generated.MatchString(content[:min(len(content), headerBytes)])
+}
 
 // Literals returns the SQL in a file. Others gives the programs in which it may have constants.
 func (Reader) Literals(file, content string, others func() map[string]string) ([]project.Literal, error) {
-	const headerBytes = 2 << 10
-	if !mayHoldSQL(content) || generated.MatchString(content[:min(len(content), headerBytes)]) {
+	if isGenerated(file, content) || !mayHoldSQL(content) {
 		return nil, nil
 	}
 	var texts []text
@@ -51,7 +62,7 @@ func (Reader) Literals(file, content string, others func() map[string]string) ([
 	if path.Ext(file) == ".go" {
 		texts, err = goTexts(file, content, others)
 	} else {
-		texts, err = lexedTexts(languages[path.Ext(file)], content, others)
+		texts, err = lexedTexts(file, content, others)
 	}
 	return classify(texts, strings.TrimSuffix(path.Base(file), path.Ext(file))), err
 }
@@ -59,9 +70,9 @@ func (Reader) Literals(file, content string, others func() map[string]string) ([
 // join adds a part to a string. A part that starts on a later line starts one in the string too, where a space
 // allows that, so that the lines of the SQL are those of the file.
 func join(value, part string, linesBelow int) string {
-	const spaces = " \t"
+	const blanks = " \t"
 	missing := linesBelow - strings.Count(value, "\n")
-	before, after := strings.TrimRight(value, spaces), strings.TrimLeft(part, spaces)
+	before, after := strings.TrimRight(value, blanks), strings.TrimLeft(part, blanks)
 	hasSpace := len(before) < len(value) || len(after) < len(part)
 	lastLine := value[strings.LastIndexByte(value, '\n')+1:]
 	inText := strings.Count(value, "'")%2 == 1 || strings.Count(value, `"`)%2 == 1 || strings.Contains(lastLine, "--")

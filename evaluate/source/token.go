@@ -76,8 +76,9 @@ func (i *item) noteExpression(mark string, depth int) int {
 }
 
 // appendCode splits a token into words and single signs, since the lexers divide those differently.
+// Kotlin's even divides a name at an underscore.
 func appendCode(all []item, code string, start int) []item {
-	inWord := false
+	inWord := len(all) > 0 && all[len(all)-1].kind == wordItem && all[len(all)-1].end() == start
 	for i, c := range code {
 		isLetter := unicode.IsLetter(c) || unicode.IsDigit(c) || c == '_' || c == '$'
 		switch {

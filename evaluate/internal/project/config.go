@@ -54,6 +54,8 @@ type ConfigFile struct {
 	Statements map[string]Config `json:"statements"`
 	// Migrations name the project's, from the folder of this file, where its statements are given another schema.
 	Migrations Paths `json:"migrations"`
+	// Skip names statements that are not for this schema, or their files and folders, from the folder of this file.
+	Skip Paths `json:"skip"`
 	snapshot.MigrationOptions
 	Path    string   `json:"-"`
 	Lessons []Lesson `json:"-"`
@@ -95,6 +97,13 @@ func (t Tree) ReadConfig(name string) (*ConfigFile, error) {
 		return nil, verb.Errorf(cause.Code, "%s: %s", name, cause.Message).WithHint(cause.Hint)
 	}
 	return file, nil
+}
+
+// Skips reports whether the file leaves a statement out of reviews and audits.
+func (f *ConfigFile) Skips(s Statement) bool {
+	return slices.ContainsFunc(f.Skip, func(entry string) bool {
+		return entry == s.Name || inSchema(s.File, []string{path.Join(path.Dir(f.Path), entry)})
+	})
 }
 
 // With returns r with further rules, which win where both speak of one thing.

@@ -37,6 +37,8 @@ type Literal struct {
 	Kind LiteralKind
 	// MayBeProse is set if it is a statement only in case it compiles, as with "select name from list".
 	MayBeProse bool
+	// Pieces holds those that its function has, if they may be added to it.
+	Pieces string
 	// Calls holds, for each call that is seen to take it, the source of the values that go with it, in order.
 	Calls [][]string
 }
@@ -129,11 +131,18 @@ func (t Tree) FetchSources(ctx context.Context, files []string) error {
 // The reasons for which SQL in a program is not compared.
 const (
 	runTimeReason    = "it is put together at run time"
-	migrationReason  = "it is a step of a migration in a program"
+	MigrationReason  = "it is a step of a migration in a program"
 	definitionReason = "it defines the schema in a program; to read that, add the file with --database-path"
 )
 
-var alteration = regexp.MustCompile(`(?i)\balter\s+table\b`)
+var (
+	alteration = regexp.MustCompile(`(?i)\balter\s+table\b`)
+	// stepName matches the path or the holder of what may be a step of a migration.
+	stepName = regexp.MustCompile(`(?i)migrat|upgrade|\d_?to_?v?\d|^m\d+_`)
+	// loss matches definitions that can lose or change what a database holds.
+	loss        = regexp.MustCompile(`(?i)\bdrop\s+(?:table|column)\s|\balter\s+table\s+\S+\s+(?:drop|rename)\s|;\s*(?:update|delete)\s`)
+	triggerBody = regexp.MustCompile(`(?is)\bcreate\s+trigger\b.*?;\s*end\b`)
+)
 
 // statementsOf turns a program's strings into statements.
 func statementsOf(file string, literals []Literal) []Statement {
@@ -148,23 +157,29 @@ func statementsOf(file string, literals []Literal) []Statement {
 		s := Statement{
 			File: file, Name: l.Name, Line: l.Line, SQLLine: l.Line, SQL: l.SQL, Block: true, InProgram: true, MayBeProse: l.MayBeProse,
 		}
+		s.MayBeStep = stepName.MatchString(file) || stepName.MatchString(l.Name)
 		switch {
 		case l.Kind == RunTimeSQL, l.Kind == PieceSQL:
 			s.Unchecked, s.IsPiece = runTimeReason, l.Kind == PieceSQL
 		case l.Kind == DefinitionSQL:
 			s.Unchecked = definitionReason
 		case alters[l.Name] && !l.MayBeProse:
-			s.Unchecked = migrationReason
+			s.Unchecked = MigrationReason
 		default:
 			s.BesideDefinition = defines[l.Name]
 			code := syntax.Code(l.SQL)
 			s.SQLLine += strings.Count(l.SQL[:code[0].Pos], "\n")
 			s.setSQL(l.SQL[code[0].Pos:code[len(code)-1].End], nil)
-			s.Calls = callsOf(l)
+			s.Calls, s.Pieces = callsOf(l), l.Pieces
 		}
 		statements[i] = s
 	}
 	return statements
+}
+
+// changesRows reports whether definitions in a program do more to a database than the schema that they leave shows.
+func changesRows(definitions string) bool {
+	return loss.MatchString(triggerBody.ReplaceAllString(definitions, ""))
 }
 
 // callsOf keeps the calls that send one value for each parameter, if those go by their places.

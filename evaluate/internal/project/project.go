@@ -111,7 +111,10 @@ func (p *Project) add(s Statement) {
 		if s.Block || !isSchema {
 			p.Statements = append(p.Statements, s)
 		}
-	case !isSchema, s.Unchecked != definitionReason:
+	case s.Unchecked != definitionReason, !isSchema && !s.MayBeStep:
+		p.Unchecked = append(p.Unchecked, s)
+	case !isSchema, changesRows(s.SQL):
+		s.Unchecked = MigrationReason
 		p.Unchecked = append(p.Unchecked, s)
 	}
 }

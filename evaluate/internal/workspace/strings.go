@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -11,37 +10,45 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 )
 
-// keepStatements takes out the strings of programs that compile on no version's schema, and are not meant to:
-// prose such as "Select a name from the list", and SQL for tables that the program defines on the side.
+// keepStatements takes out those that the project skips, and the strings of programs that do not compile and are not meant to:
+// prose such as "Select a name from the list", steps of migrations, and SQL for tables that the program defines on the side.
 func (w *Workspace) keepStatements(ctx context.Context, p *project.Project, trees ...project.Tree) error {
 	defined := p.DefinedAside()
 	var kept []project.Statement
 	for _, s := range p.Statements {
-		if !s.MayBeProse && !s.BesideDefinition && (!s.InProgram || len(defined) == 0) {
-			kept = append(kept, s)
-			continue
-		}
-		if _, err := w.noteOptions(ctx, s); err != nil {
+		rules, err := w.noteOptions(ctx, s)
+		if err != nil {
 			return err
 		}
-		switch failure := w.failureOnAll(ctx, s, trees); {
-		case failure == nil:
-			kept = append(kept, s)
-		case s.MayBeProse:
-		case s.BesideDefinition, failure.Unknown.Kind == sandbox.TableName && defined[unqualified(failure.Unknown.Name)]:
+		var failures []*sandbox.Failure
+		compiles := true
+		if s.MayBeProse || s.MayBeStep || s.BesideDefinition || s.InProgram && len(defined) > 0 {
+			failures, compiles = w.tryOn(ctx, s, trees)
+		}
+		switch {
+		case !compiles && s.MayBeProse:
+			continue
+		case rules.Skips(s):
+			s.Unchecked = rules.Path + " skips it"
+		case len(failures) > 0 && s.MayBeStep:
+			s.Unchecked = project.MigrationReason
+		case compiles:
+		case s.BesideDefinition, failures[0].Unknown.Kind == sandbox.TableName && defined[unqualified(failures[0].Unknown.Name)]:
 			s.Unchecked = "it needs definitions that the program makes, and that the schema lacks"
-			p.Unchecked = append(p.Unchecked, s)
-		default:
+		}
+		if s.Unchecked == "" {
 			kept = append(kept, s)
+		} else {
+			p.Unchecked = append(p.Unchecked, s)
 		}
 	}
 	p.Statements = kept
 	return nil
 }
 
-// failureOnAll returns why a statement does not compile in the first of some versions, or nil if it does in any.
+// tryOn returns why a statement does not compile in each of some versions in which it does not, and whether it does in any.
 // A schema that cannot be built refuses nothing, so that the statement stays to report it.
-func (w *Workspace) failureOnAll(ctx context.Context, s project.Statement, trees []project.Tree) (first *sandbox.Failure) {
+func (w *Workspace) tryOn(ctx context.Context, s project.Statement, trees []project.Tree) (failures []*sandbox.Failure, compiles bool) {
 	for _, tree := range trees {
 		d := w.Open(ctx, tree, s.Schema)
 		if d.Err != nil {
@@ -50,13 +57,16 @@ func (w *Workspace) failureOnAll(ctx context.Context, s project.Statement, trees
 		_, err := sandbox.Run(ctx, d.Image, sandbox.Options{Limits: d.Limits}, func(conn *sandbox.Conn) (*choice.Query, error) {
 			return choice.Compile(conn, s.SQL, d.Schema, choice.Options{Writes: true})
 		})
-		failure := sandbox.AsFailure(err)
-		if failure == nil || failure.Reason != sandbox.QueryFailed {
-			return nil
+		switch failure := sandbox.AsFailure(err); {
+		case failure != nil && failure.Reason == sandbox.QueryFailed:
+			failures = append(failures, failure)
+		case !s.MayBeStep:
+			return nil, true
+		default:
+			compiles = true
 		}
-		first = cmp.Or(first, failure)
 	}
-	return first
+	return failures, compiles || len(failures) == 0
 }
 
 func unqualified(table string) string {

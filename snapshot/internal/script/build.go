@@ -28,10 +28,11 @@ func build(ctx context.Context, files []*file, known notes, limits sandbox.Limit
 				return built, err
 			}
 			b.conn = conn
-			for _, f := range files {
-				if err := b.runFile(f); err != nil {
-					return built, err
-				}
+			if err := b.runFiles(files); err != nil {
+				return built, err
+			}
+			if err := b.runFiles(b.postponed); err != nil {
+				return built, err
 			}
 			if built.tables, err = b.tables(); err != nil {
 				return built, err
@@ -59,6 +60,8 @@ type builder struct {
 	editedSchema *position
 	// stubs are the files in which a stub was passed over.
 	stubs []*file
+	// postponed are the scripts of programs that needed something before it was there.
+	postponed []*file
 	// sawUpgrade is set once a program has shown that it defines today's schema, and keeps steps for older databases too.
 	sawUpgrade bool
 }
@@ -66,6 +69,15 @@ type builder struct {
 type position struct {
 	file  *file
 	start int
+}
+
+func (b *builder) runFiles(files []*file) error {
+	for _, f := range files {
+		if err := b.runFile(f); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // runFile runs a file as its tool would. A tool's own transaction shows in two ways only:
@@ -180,6 +192,9 @@ func (b *builder) explain(f *file, s statement, err error) error {
 			message = quotedToken.ReplaceAllString(message, "$1$2$3")
 		}
 		message, _, _ = strings.Cut(message, "\n") // An open quote runs on into the rows below.
+	}
+	if f.embedded && notThere.MatchString(message) {
+		hint = "If another file defines it, give that too. If it is put together at run time, give the .schema of a database instead."
 	}
 	if s.holdsRows() {
 		message = withoutValues(message, s)

@@ -3,6 +3,7 @@ package script
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 )
@@ -10,7 +11,7 @@ import (
 var (
 	// alreadyThere and notThere match SQLite's messages about a definition that exists, and one that does not.
 	alreadyThere = regexp.MustCompile(`^duplicate column name| already exists$`)
-	notThere     = regexp.MustCompile(`^no such (?:table|column|index|view|trigger):`)
+	notThere     = regexp.MustCompile(`(?:^|: )no such (?:table|column|index|view|trigger):`)
 )
 
 // embeddedFiles makes a file of each script of a program. One that only drops tables is how the
@@ -32,7 +33,8 @@ func dropsTable(s statement) bool { return s.is("drop", "table") }
 
 // runEmbedded runs the definitions of one function or constant. Many programs keep, beside today's schema, the steps
 // that bring an older database up to it. So what is already there is passed over, and a step that changes what is
-// not there is undone as a whole.
+// not there is undone as a whole. Functions need not stand in the order in which they are called, so one that
+// needs a missing table first gets a second turn at the end.
 func (b *builder) runEmbedded(f *file) error {
 	if err := b.conn.Exec("SAVEPOINT embedded"); err != nil {
 		return err
@@ -48,19 +50,26 @@ func (b *builder) runEmbedded(f *file) error {
 		case err == nil:
 		case failure != nil && alreadyThere.MatchString(failure.Message):
 			b.sawUpgrade = b.sawUpgrade || altersTable(s)
+		case failure != nil && strings.Contains(failure.Message, "no such table:") && !slices.Contains(b.postponed, f):
+			b.postponed = append(b.postponed, f)
+			return b.undoEmbedded()
 		case failure != nil && notThere.MatchString(failure.Message) && b.isForOlder(f, s):
 			b.sawUpgrade = true
 			b.notes.warn(statementSkipped,
 				"%s was taken for part of an upgrade of older databases, which was not run: %s", f.place(s.start), failure.Message)
-			if err := b.conn.Exec("ROLLBACK TO embedded"); err != nil {
-				return err
-			}
-			return b.conn.Exec("RELEASE embedded")
+			return b.undoEmbedded()
 		default:
 			if err := b.explain(f, s, err); err != nil {
 				return err
 			}
 		}
+	}
+	return b.conn.Exec("RELEASE embedded")
+}
+
+func (b *builder) undoEmbedded() error {
+	if err := b.conn.Exec("ROLLBACK TO embedded"); err != nil {
+		return err
 	}
 	return b.conn.Exec("RELEASE embedded")
 }
