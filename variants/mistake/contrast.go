@@ -1,6 +1,7 @@
 package mistake
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,7 +45,10 @@ var aspects = []struct {
 	{contrastLinks, false},
 	{contrastRanking, false},
 	{contrastAlternatives, false},
+	{contrastGroups, true},
+	{contrastTies, true},
 	{contrastTables, true},
+	{contrastColumns, true},
 }
 
 // gist spells a value so that a reference reads as the key that it refers to, an extreme as the
@@ -197,6 +201,51 @@ func offersAlternatives(q *syntax.Query) bool {
 	})
 }
 
+// contrastGroups finds other keys in the first GROUP BY of each. Where one has a row's key and the other its name, it asks about namesakes.
+func contrastGroups(q, other *syntax.Query) *choice {
+	mine, theirs := firstGrouped(q), firstGrouped(other)
+	if mine == nil || theirs == nil || len(without(mine.GroupBy, theirs.GroupBy, gist))+len(without(theirs.GroupBy, mine.GroupBy, gist)) == 0 {
+		return nil
+	}
+	for _, pair := range [][2]*syntax.Block{{mine, theirs}, {theirs, mine}} {
+		source, names := analysis.OfOneTable(pair[0].GroupBy)
+		isKey := func(e *syntax.Expr) bool {
+			key := cmp.Or(analysis.Parent(e.Origin().Column), e.Origin().Column)
+			return key != nil && key.Table == source.Table && key.Table.IsKey(key)
+		}
+		if source != nil && !source.Table.IsKey(names...) && slices.ContainsFunc(pair[1].GroupBy, isKey) {
+			return &choice{namesakesMeet, []any{many{source}, names}, pair[0] == theirs}
+		}
+	}
+	return groupedAs(mine, theirs)
+}
+
+func firstGrouped(q *syntax.Query) *syntax.Block {
+	for c := range places(q.Blocks, func(c *syntax.Block) bool { return len(c.GroupBy) > 0 }) {
+		return c
+	}
+	return nil
+}
+
+// contrastTies finds a top row that one query cuts off with LIMIT, and the other finds by a comparison with the extreme.
+func contrastTies(q, other *syntax.Query) *choice {
+	const question = "When several %s tie on %s, should all of them be taken, rather than just one?"
+	limited := func(s *syntax.Select) bool { return s.Limit != nil }
+	if slices.ContainsFunc(q.Selects, limited) == slices.ContainsFunc(other.Selects, limited) {
+		return nil
+	}
+	all := q
+	if slices.ContainsFunc(q.Selects, limited) {
+		all = other
+	}
+	for _, e := range all.Exprs {
+		if x, _ := analysis.Extreme(e); x != nil {
+			return &choice{question, []any{many{x}, x}, all == other}
+		}
+	}
+	return nil
+}
+
 // ownSource returns a table or view that a query reads and the other does not, or nil.
 func ownSource(q, other *syntax.Query) *syntax.Source {
 	for _, c := range q.Blocks {
@@ -222,6 +271,19 @@ func contrastTables(q, other *syntax.Query) *choice {
 		return &choice{depends, []any{many{theirs.Table}}, true}
 	case mine != nil:
 		return &choice{depends, []any{many{mine.Table}}, false}
+	}
+	return nil
+}
+
+// contrastColumns finds a column that only one query reads.
+func contrastColumns(q, other *syntax.Query) *choice {
+	for _, pair := range [][2]*syntax.Query{{other, q}, {q, other}} {
+		for _, e := range pair[0].Exprs {
+			reads := func(x *syntax.Expr) bool { return x.Column == e.Column }
+			if e.Column != nil && !e.Column.Table.IsKey(e.Column) && !slices.ContainsFunc(pair[1].Exprs, reads) {
+				return &choice{"Should %s be taken into account?", []any{e}, pair[0] == other}
+			}
+		}
 	}
 	return nil
 }

@@ -20,7 +20,21 @@ func TestAContrastAsksWhatOnlyOneQuerySaysHoweverEachIsBuilt(t *testing.T) {
 		{"SELECT id FROM orders", ofOslo, `Should it matter whether the customer's city is "Oslo"?`},
 		{
 			ofOslo, "SELECT o.id FROM orders o JOIN customers c ON c.id = payer WHERE city = 'Oslo'",
-			"Should records go together when the customer's id is the order's payer, rather than when the order's customer is the customer's id?",
+			"Should an order be matched by its payer, rather than by its customer?",
+		},
+		{
+			"SELECT name FROM customers WHERE id = (SELECT customer FROM orders GROUP BY 1 ORDER BY count(*) LIMIT 1)",
+			"SELECT name FROM customers c JOIN orders ON customer = c.id GROUP BY name ORDER BY count(*) LIMIT 1",
+			"Should two customers with the same name count as one?",
+		},
+		{
+			"SELECT count(*) FROM items WHERE order_id = (SELECT id FROM orders ORDER BY tip DESC LIMIT 1)",
+			"SELECT count(*) FROM items JOIN orders ON id = order_id WHERE tip = (SELECT max(tip) FROM orders)",
+			"When several orders tie on the tip, should all of them be taken, rather than just one?",
+		},
+		{
+			"SELECT customer FROM orders", "SELECT customer FROM orders UNION SELECT payer FROM orders",
+			"Should the order's payer be taken into account?",
 		},
 		{
 			"SELECT id FROM orders WHERE tip = (SELECT max(tip) FROM orders)", "SELECT id FROM orders ORDER BY amount DESC LIMIT 1",

@@ -14,8 +14,18 @@ var wrongJoinColumnEntry = entry{generic: true, rewrite: wrongJoinColumn, Info: 
 		"foreign key, not on a column that only looks alike.",
 }}
 
+const matchedBy = "Should %s be matched by its %s, rather than by its %s?"
+
 // linkedAs asks whether tables should be joined by the other query's pair of columns.
 func linkedAs(mine, theirs [2]*syntax.Expr) *choice {
+	for i := range mine {
+		for j := range theirs {
+			old, now := mine[1-i].Origin().Column, theirs[1-j].Origin().Column
+			if old != nil && now != nil && old.Table == now.Table && mine[i].Origin().Column == theirs[j].Origin().Column {
+				return &choice{matchedBy, []any{old.Table, now, option{old, now}}, true}
+			}
+		}
+	}
 	return &choice{"Should records go together when %s, rather than when %s?", []any{equal(theirs), option{equal(mine), equal(theirs)}}, true}
 }
 
@@ -23,7 +33,7 @@ func wrongJoinColumn(p *pass) {
 	for _, m := range p.gap.Mismatches {
 		if m.Role == analysis.Joining && m.Mine.Column != nil && m.Theirs.Column != nil && m.Mine.Column.Table == m.Theirs.Column.Table {
 			p.replace(m.Mine, edit.Ref(m.Mine.Source, m.Theirs.Column.Name)).
-				ifYes("Should %s be matched by its %s, rather than by its %s?", m.Mine.Column.Table, m.Theirs.Column, m.Mine.Column)
+				ifYes(matchedBy, m.Mine.Column.Table, m.Theirs.Column, m.Mine.Column)
 		}
 	}
 	for _, mine := range analysis.With(p.gap.Extra, analysis.Joining) {

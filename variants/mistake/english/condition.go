@@ -2,6 +2,7 @@ package english
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,9 @@ func (s *Sentence) logic(e *syntax.Expr) string {
 		}
 		return analysis.IsBinary(x, e.Op)
 	})
+	if subject, options := alternativesIn(operands); e.Op == "OR" && subject != nil {
+		return s.Of(subject) + " is " + s.List(options, "or")
+	}
 	parts := make([]string, min(len(operands), maxListed+1))
 	for i := range parts {
 		if analysis.IsBinary(operands[i], "AND", "OR") {
@@ -80,6 +84,22 @@ func (s *Sentence) logic(e *syntax.Expr) string {
 		}
 	}
 	return Series(parts, strings.ToLower(e.Op))
+}
+
+// alternativesIn returns the column that some conditions each set equal to something, and those things. It is nil if there is none.
+func alternativesIn(conditions []*syntax.Expr) (subject *syntax.Expr, options []*syntax.Expr) {
+	for _, subject := range conditions[0].Args {
+		options = nil
+		for _, e := range conditions {
+			if at := slices.IndexFunc(e.Args, subject.Same); at >= 0 && analysis.IsBinary(e, "=") {
+				options = append(options, e.Args[1-at])
+			}
+		}
+		if subject.Kind == syntax.Column && len(options) == len(conditions) {
+			return subject, options
+		}
+	}
+	return nil, nil
 }
 
 func (s *Sentence) comparison(e *syntax.Expr, not bool) string {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/variants/mistake/english"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/fixture"
@@ -60,6 +61,14 @@ func TestAnyColumnGivesANoun(t *testing.T) {
 	}
 }
 
+func TestATextThatIsCalledAsItsTableIsItsName(t *testing.T) {
+	city := &schema.Column{Name: "City", Affinity: schema.Text}
+	city.Table = &schema.Table{Name: "cities", Columns: []*schema.Column{city}}
+	if got := english.Stored(city); got != "name" {
+		t.Errorf("got %q, want name", got)
+	}
+}
+
 func firstColumn(t *testing.T, sql string) string {
 	t.Helper()
 	if !strings.HasPrefix(sql, "SELECT") {
@@ -80,6 +89,7 @@ func TestAnExpressionIsWordedWithoutSQLAndNamesItsTableOnce(t *testing.T) {
 		"date(placed) >= date('now')":      `the day of the order's placed time is no earlier than today`,
 		"NOT tip IS NULL":                  "the order's tip is filled in",
 		"NOT 5 < amount":                   "the order's amount is at most 5",
+		"tip = 1 OR amount = tip":          "the order's tip is 1 or the amount",
 		"status NOT IN ('a', 'b', 'c')":    `the order's status is not "a", "b" or "c"`,
 		"status NOT LIKE 'a%'":             `the order's status does not start with "a"`,
 		"tip > 1 AND (tip < 2 OR tip > 9)": "the order's tip is more than 1 and (the tip is less than 2 or the tip is more than 9)",

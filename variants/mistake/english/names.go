@@ -140,7 +140,11 @@ func Column(column string) string {
 }
 
 // Stored is Column for a column of a table, whose type may tell that "placed" is a time.
+// A text that is called as its table is, such as cities.city, is the row's name.
 func Stored(c *schema.Column) string {
+	if c.Affinity == schema.Text && c.Table.Column("name") == nil && Name(c.Name) == Table(c.Table.Name).One {
+		return "name"
+	}
 	if name := Name(c.Name); participle.MatchString(name) && !strings.Contains(name, " ") && facts.NamedLikeTime(c.Name, c) {
 		return name + " time"
 	}
