@@ -8,7 +8,9 @@ import (
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/group"
 	"github.com/counterfactual-agent/cf/evaluate/internal/lesson"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/verb"
+	"github.com/counterfactual-agent/cf/variants/mistake"
 	"github.com/counterfactual-agent/cf/variants/search"
 )
 
@@ -116,14 +118,48 @@ func (a arbiter) addSplit(ctx context.Context, d group.Difference, r *CompareRep
 		return err
 	}
 	if left.answer != nil {
-		settled, err := a.settle(ctx, d, *left.answer)
-		r.Settled = append(r.Settled, settled)
+		split, err := splitOf(ctx, a.setting, left.answer.asked, a.effort, false, new(verb.Notes))
+		r.Settled = append(r.Settled, a.settled(d, split, *left.answer))
 		return err
 	}
 	split, err := splitOf(ctx, left.setting, left.Difference, a.effort, left.corrected, &r.Notes)
+	if err != nil {
+		return err
+	}
+	by, err := a.answerOfQuestion(ctx, left.Difference, split)
+	if by != nil {
+		r.Settled = append(r.Settled, a.settled(d, split, *by))
+		return nil
+	}
 	a.fits.settleSpelling(&split, left.Difference, a.drafts)
 	r.Splits = append(r.Splits, split)
 	return err
+}
+
+// answerOfQuestion finds a lesson that was asked a split's question, if that covers the whole difference.
+func (a arbiter) answerOfQuestion(ctx context.Context, d group.Difference, split Split) (*answer, error) {
+	if len(a.lessons) == 0 || split.Diagnosis == nil || len(split.Diagnosis.AlsoMistakes) > 0 {
+		return nil, nil
+	}
+	for _, draft := range []*group.Draft{d.Reference, d.Candidate} {
+		q, err := syntax.Parse(draft.SQL, a.setting.DB.Schema)
+		if err != nil {
+			continue
+		}
+		for _, reading := range mistake.Readings(q) {
+			if reading.Reading.Question != split.Question {
+				continue
+			}
+			by, err := a.book.Refuses(ctx, q, reading)
+			if err != nil {
+				return nil, err
+			}
+			if by != lesson.None {
+				return &answer{lesson: by, picks: &draft.Indexes[0]}, nil
+			}
+		}
+	}
+	return nil, nil
 }
 
 // leftover is the difference between two drafts once the lessons are followed.
@@ -214,14 +250,13 @@ func (a arbiter) withFixes(d *group.Draft) *group.Draft {
 	return &group.Draft{Indexes: d.Indexes, SQL: cmp.Or(a.mended[d].sql, d.SQL)}
 }
 
-// settle words the question that one lesson has answered of a difference.
-func (a arbiter) settle(ctx context.Context, d group.Difference, by answer) (Settled, error) {
-	split, err := splitOf(ctx, a.setting, by.asked, a.effort, false, new(verb.Notes))
+// settled lists a difference under the question that one lesson has answered of it.
+func (a arbiter) settled(d group.Difference, split Split, by answer) Settled {
 	l := a.lessons[by.lesson]
 	drafts := []int{d.Reference.Indexes[0], d.Candidate.Indexes[0]}
 	settled := Settled{LessonID: l.ID, Lesson: l.Title, Question: split.Question, Drafts: drafts, Picks: by.picks}
 	if split.Diagnosis != nil {
 		settled.Mistake = split.Diagnosis.Mistake
 	}
-	return settled, err
+	return settled
 }

@@ -91,3 +91,28 @@ func TestManyLessonsOfOneFixDoNotHideAnother(t *testing.T) {
 		t.Errorf("the audit warns %v, want no word of the repeats", reply.Warnings)
 	}
 }
+
+func TestAnAnswerThatKeepsTheDraftIsNotAskedForAgain(t *testing.T) {
+	d := newDesk(t, shopSQL, snapshot.Config{})
+	const top = " FROM orders ORDER BY amount DESC LIMIT 1"
+	audit := func(sql string, lessons ...evaluate.Lesson) evaluate.AuditReply {
+		request := evaluate.AuditRequest{DatabasePath: d.path, SQL: sql, Lessons: lessons, Mistakes: []string{"limit_ties"}}
+		return must(d.Audit(t.Context(), request))
+	}
+	one := evaluate.Lesson{ID: "one", Title: "One is enough", Wrong: audit("SELECT id" + top).Findings[0].AlternativeSQL, Right: "SELECT id" + top}
+	edits := must(d.Derive(t.Context(), evaluate.DeriveRequest{DatabasePath: d.path, Lesson: one})).Fix.Edits
+	if len(edits) != 1 || !strings.HasSuffix(edits[0].Description, "rather than just one? No.") {
+		t.Errorf("the fix is %+v, want the question and its answer", edits)
+	}
+	if reply := audit("SELECT day"+top, one); len(reply.Findings) != 0 || len(reply.Settled) != 1 {
+		t.Errorf("the same question has the findings %+v, want it settled", reply.Findings)
+	}
+	if reply := audit("SELECT id FROM orders ORDER BY quantity LIMIT 1", one); len(reply.Findings) != 1 {
+		t.Errorf("a tie on another column has the findings %+v, want it asked", reply.Findings)
+	}
+	drafts := []string{audit("SELECT day" + top).Findings[0].AlternativeSQL, "SELECT day" + top}
+	reply := must(d.Compare(t.Context(), evaluate.CompareRequest{DatabasePath: d.path, Drafts: drafts, Lessons: []evaluate.Lesson{one}}))
+	if len(reply.Settled) != 1 || *reply.Settled[0].Picks != 1 {
+		t.Errorf("the comparison has the splits %+v, want the second draft picked", reply.Splits)
+	}
+}

@@ -177,6 +177,6 @@ func (f *Finding) teach(l Lesson, rewrite *fix.Rewrite) {
 	f.Question = cmp.Or(f.Question, fmt.Sprintf("Does the lesson %q hold here?", l.Title))
 	f.Summary = cmp.Or(rewrite.Words, f.Summary)
 	if l.Rule != "" {
-		f.Summary = l.Rule + " " + f.Summary
+		f.Summary = strings.TrimSuffix(l.Rule, ".") + ". " + f.Summary
 	}
 }

@@ -50,6 +50,13 @@ func (r Rewrite) Topic() string {
 // ChoiceNames reports whether the topic has a table or a column, and is not the same for every query.
 func (r Rewrite) ChoiceNames() bool { return r.choice != nil && r.choice.names() != "" }
 
+// AsksAs reports whether two readings, of any two queries, put the same question.
+func (r Rewrite) AsksAs(o Rewrite) bool {
+	direction, _ := r.Direction()
+	other, _ := o.Direction()
+	return direction == other && r.Topic() == o.Topic() && (r.ChoiceNames() || r.Reading.Question == o.Reading.Question)
+}
+
 func (c *choice) names() string {
 	var names strings.Builder
 	for _, arg := range c.args {

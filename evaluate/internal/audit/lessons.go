@@ -128,6 +128,9 @@ func (a *audit) answerOf(ctx context.Context, b *Bet) (int, error) {
 	if by := a.book.Decides(opposite); by != lesson.None {
 		return by, nil
 	}
+	if by, err := a.book.Refuses(ctx, a.draft.Query, b.Rewrite); by != lesson.None || err != nil {
+		return by, err
+	}
 	return a.book.Corrects(ctx, b.SQL, a.draft.SQL, func(i int) bool { return a.Offers[i] != lesson.Offer{} })
 }
 

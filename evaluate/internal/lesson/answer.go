@@ -7,6 +7,8 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake"
 	"github.com/counterfactual-agent/cf/variants/mistake/fix"
 	"github.com/counterfactual-agent/cf/variants/operation"
 	"github.com/counterfactual-agent/cf/variants/search"
@@ -41,6 +43,28 @@ func (b *Book) Corrects(ctx context.Context, rewrite, draft string, skip func(le
 			return i, err
 		}
 		differ[offer.Rewrite.SQL] = true
+	}
+	return None, nil
+}
+
+// Refuses finds a lesson that was asked the question of a draft's reading, and kept to the draft's.
+func (b *Book) Refuses(ctx context.Context, draft *syntax.Query, reading mistake.Rewrite) (int, error) {
+	if len(b.lessons) == 0 {
+		return None, nil
+	}
+	seen, made := wordsOf(draft), differenceOf(draft.SQL, reading.SQL)
+	seen.text += strings.ToLower(reading.SQL)
+	for i, l := range b.lessons {
+		if l.Wrong == "" || !seen.meet(b.pairs[i].cues) || !b.pairs[i].cues.difference().mayUndo(made) {
+			continue
+		}
+		right, _ := resolve(l.Right, draft.Schema)
+		if right == nil || !slices.ContainsFunc(readingsAt(right, l.Wrong, reading.Mistake), reading.AsksAs) {
+			continue
+		}
+		if f, err := b.Fix(ctx, i); err != nil || f != nil && f.Refuses(reading) {
+			return i, err
+		}
 	}
 	return None, nil
 }

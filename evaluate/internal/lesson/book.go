@@ -114,7 +114,11 @@ func (b *Book) suspectedHazard(i int, draft *fix.Statement) string {
 	})
 	for _, r := range draft.Readings() {
 		if _, asked := p.hazards[r.Mistake]; !asked && wrong() != nil {
-			p.hazards[r.Mistake] = directionsAt(wrong(), l.Right, r.Mistake)
+			p.hazards[r.Mistake] = nil
+			for _, own := range readingsAt(wrong(), l.Right, r.Mistake) {
+				direction, _ := own.Direction()
+				p.hazards[r.Mistake] = append(p.hazards[r.Mistake], direction)
+			}
 		}
 		if direction, _ := r.Direction(); !r.Reading.Minor && slices.Contains(p.hazards[r.Mistake], direction) {
 			return direction
@@ -123,17 +127,13 @@ func (b *Book) suspectedHazard(i int, draft *fix.Statement) string {
 	return ""
 }
 
-// directionsAt lists those of a mistake's readings that edit a statement where its correction does.
-func directionsAt(wrong *syntax.Query, right, name string) (directions []string) {
-	start, rest := sharedEnds(wrong.SQL, right)
-	for _, r := range mistake.Readings(wrong, name) {
-		ownStart, ownRest := sharedEnds(wrong.SQL, r.SQL)
-		if max(start, ownStart)+max(rest, ownRest) <= len(wrong.SQL) {
-			direction, _ := r.Direction()
-			directions = append(directions, direction)
-		}
-	}
-	return directions
+// readingsAt lists those of a mistake's readings that edit a statement where another differs from it.
+func readingsAt(q *syntax.Query, other, name string) []mistake.Rewrite {
+	start, rest := sharedEnds(q.SQL, other)
+	return slices.DeleteFunc(mistake.Readings(q, name), func(r mistake.Rewrite) bool {
+		ownStart, ownRest := sharedEnds(q.SQL, r.SQL)
+		return max(start, ownStart)+max(rest, ownRest) > len(q.SQL)
+	})
 }
 
 // Fix returns the verified fix of a lesson. It is nil for an assumption, and for a stale pair with no hazard.

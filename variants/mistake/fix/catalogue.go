@@ -222,15 +222,15 @@ func tablesUnder(exprs []*syntax.Expr) []*schema.Table {
 }
 
 func (e *catalogued) describe() Description {
-	return Description{Mistake: e.taught.Mistake, Words: answerOf(e.taught)}
+	return Description{Mistake: e.taught.Mistake, Words: answerOf(e.taught, true)}
 }
 
-// answerOf words a rewrite as its question and the answer that it gives.
-func answerOf(r mistake.Rewrite) string {
+// answerOf words a rewrite as its question and the answer that takes it, or leaves it.
+func answerOf(r mistake.Rewrite, taken bool) string {
 	switch question, yes := r.Choice(); {
 	case question == "":
 		return ""
-	case yes:
+	case yes == taken:
 		return question + " Yes."
 	default:
 		return question + " No."

@@ -262,7 +262,7 @@ func (d *deriver) candidates(s step) []*replacement {
 	switch {
 	case column != nil:
 		r.against, r.from, r.holes = column, literal, nil
-	case s.from.has(isAggregate) != s.to.has(isAggregate) && !s.to.has(isUnreadable):
+	case s.from.has(isAggregate) != s.to.has(isAggregate) && !s.to.has(isUnreadable), s.from.has(isWindowed) && !s.to.has(isWindowed):
 		return nil // It changes what a row of the result is, and holds only with the rest of the correction.
 	case isLiteral(s.from) && isLiteral(s.to) && d.wrong.productAround(s.from.written) != nil:
 		r.factor, r.holes = d.wrong.productAround(s.from.written), nil

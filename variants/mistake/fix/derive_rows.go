@@ -207,7 +207,7 @@ func (d *deriver) deriveConditions() {
 // If that has the same table elsewhere, untouched, the edit is held to the conditions that the corrected table has.
 func (d *deriver) addSelection(e *selection) {
 	// A test of a window function is of a subquery's rows, and cannot go with a table.
-	windowed := slices.ContainsFunc(e.adds, func(t *term) bool { return t.has(func(x *term) bool { return x.defined.Window != nil }) })
+	windowed := slices.ContainsFunc(e.adds, func(t *term) bool { return t.has(isWindowed) })
 	if windowed || len(e.drops) > 0 && len(d.variablesOf(e.drops...)) == 0 {
 		d.unexplained++
 		return

@@ -45,6 +45,8 @@ type Fix struct {
 
 	wrong, right *Statement
 	edits        []change
+	// refused is the reading of the corrected statement that the failing one takes, or nil. Its question has been answered.
+	refused *mistake.Rewrite
 	// whole is set if the edits account for every table and condition that differs.
 	whole bool
 	// rebuilt is set if the correction takes tables out or restructures a select, beside other edits. The conditions that
@@ -105,7 +107,15 @@ func (f *Fix) Describe() []Description {
 	if len(list) == 0 && f.Hazard != "" {
 		list = append(list, describeHazard(f.Hazard))
 	}
+	if len(list) == 0 && f.refused != nil {
+		list = append(list, Description{Mistake: f.refused.Introduces, Words: answerOf(*f.refused, false)})
+	}
 	return list
+}
+
+// Refuses reports whether the correction has turned down a reading already, in another statement.
+func (f *Fix) Refuses(reading mistake.Rewrite) bool {
+	return f.refused != nil && f.refused.AsksAs(reading)
 }
 
 func describeHazard(direction string) Description {
@@ -186,7 +196,7 @@ func (r *Rewrite) addHazard(s *Statement, edited bool) {
 	reading := rewriteHazard(s, r.Hazard, edited)
 	switch {
 	case reading != nil && !edited:
-		r.Rewrite, r.Words = *reading, answerOf(*reading)
+		r.Rewrite, r.Words = *reading, answerOf(*reading, true)
 	case reading != nil:
 		r.SQL = reading.SQL
 	}

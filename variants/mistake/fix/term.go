@@ -246,6 +246,7 @@ func (t *term) all(test func(*term) bool) []*term {
 
 func isColumn(t *term) bool    { return t.column != nil }
 func isAggregate(t *term) bool { return t.defined.Aggregate }
+func isWindowed(t *term) bool  { return t.defined.Window != nil }
 func isLiteral(t *term) bool   { return t.head == literalHead }
 
 // isUnreadable reports whether the term has a part that could not be matched in another statement.

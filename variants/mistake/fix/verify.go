@@ -2,6 +2,8 @@ package fix
 
 import (
 	"slices"
+
+	"github.com/counterfactual-agent/cf/variants/mistake"
 )
 
 // maxHazards is how many readings of the failing statement are held against the corrected one.
@@ -57,7 +59,11 @@ func (f *Fix) Verified(agree Agree) (*Fix, error) {
 	v := &verifier{Fix: f, search: agree, answers: map[[2]string]answer{}}
 	verified := &Fix{wrong: f.wrong, right: f.right}
 	if !v.compare(f.right, f.wrong).agree {
-		verified.edits = v.necessary(v.explanation())
+		verified.edits, verified.refused = v.necessary(v.explanation()), v.refusal()
+		// An answer is one decision. Pieces of it, made apart, would say something else.
+		if verified.refused != nil && (len(verified.edits) > 1 || !v.corrects(verified.edits)) {
+			verified.edits = nil
+		}
 		verified.rebuilt = slices.ContainsFunc(verified.edits, rebuilds) && !newPair(f.wrong, f.right).keepsTables()
 		verified.Hazard = v.hazard(verified.edits)
 	}
@@ -121,6 +127,17 @@ func (v *verifier) hazard(edits []change) string {
 		}
 	}
 	return ""
+}
+
+// refusal finds the reading of the corrected statement that leads back to the failing one.
+func (v *verifier) refusal() *mistake.Rewrite {
+	for _, r := range nearer(v.right, v.wrong, v.right.Readings()) {
+		s := v.right.parse(r.SQL)
+		if s != nil && (s.normal() == v.wrong.normal() || distance(s, v.wrong) < distance(v.right, v.wrong)) && v.matches(v.wrong, r.SQL) {
+			return &r
+		}
+	}
+	return nil
 }
 
 func (v *verifier) matches(goal *Statement, sql string) bool {
