@@ -64,6 +64,18 @@ func TestTodaysRowsAreCountedAndNeverShown(t *testing.T) {
 	}
 }
 
+func TestEachErrorOfAStepCountsItsOwnRows(t *testing.T) {
+	const columns = "id INTEGER PRIMARY KEY CHECK (id <> 1), label TEXT CHECK (label <> 'x'), site TEXT NOT NULL, notes TEXT"
+	request := evaluate.MigrationRequest{MigrationSQL: rebuildOfHive(columns, "INSERT INTO fresh SELECT * FROM hive"), ForeignKeys: new(false)}
+	reply := newDesk(t, apiary+apiaryRows, snapshot.Config{}).migrate(t, request)
+	for ending, want := range map[string]int{"id <> 1": 1, "label <> 'x'": 0, "fresh.site": 2} {
+		i := slices.IndexFunc(reply.Harms, func(h evaluate.Harm) bool { return strings.HasSuffix(h.Message, ending) })
+		if i < 0 || reply.Harms[i].RowsToday == nil || *reply.Harms[i].RowsToday != want {
+			t.Errorf("got %s, want %d rows today for %s", must(json.Marshal(reply.Harms)), want, ending)
+		}
+	}
+}
+
 func TestATableIsReadOnlyIfItsRowsAreDisturbed(t *testing.T) {
 	const many = `WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 300) INSERT INTO frame SELECT i, 1, i FROM n`
 	d := newDesk(t, apiary+apiaryRows+many, snapshot.Config{Limits: sandbox.Limits{Rows: 100}})

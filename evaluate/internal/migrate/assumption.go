@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/aim"
 	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/harm"
@@ -93,7 +92,7 @@ func (p *plan) premises(h harm.Harm) []assume.Assumption {
 		switch {
 		case (h.Cause == harm.Dangling || h.Cause == harm.KeyRefused) && object.NameOf(p.trace, b.Table) != h.Table:
 			// Another table's constraint has nothing to do with this one's references.
-		case b.Named != "" && b.Assumption.Kind != assume.NoRows && strings.HasSuffix(h.Other, b.Named):
+		case b.Assumption.Kind != assume.NoRows && b.Raises(h.Other):
 			named = append(named, b.Assumption)
 		default:
 			others = append(others, b.Assumption)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/aim"
+	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/harm"
+	"github.com/counterfactual-agent/cf/evaluate/internal/migrate/object"
 	"github.com/counterfactual-agent/cf/snapshot/migration"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
@@ -90,6 +92,34 @@ func (p *plan) countMalformed(before state) int {
 			}
 		}
 		return most, nil
+	})
+	return rows
+}
+
+// sharesItsStep reports whether a harm is one of several errors of one step, so that not all rows that the step refuses are its own.
+func sharesItsStep(h harm.Harm, found map[harm.Harm]int) bool {
+	for other, place := range found {
+		if h.Kind() == harm.Fails && other.Kind() == harm.Fails && other.Step == h.Step && place != found[h] {
+			return true
+		}
+	}
+	return false
+}
+
+// countBreaches counts the rows that break the constraint which an error names. It returns nil where they cannot be counted.
+func (p *plan) countBreaches(before state, h harm.Harm) *int {
+	i := slices.IndexFunc(p.breaches, func(b aim.Breach) bool {
+		return b.Raises(h.Other) && object.NameOf(p.trace, b.Table) == h.Table
+	})
+	if i < 0 {
+		return nil
+	}
+	rows, _ := sandbox.Run(p.ctx, before.image, p.options(false), func(conn *sandbox.Conn) (*int, error) {
+		result, err := conn.Query("SELECT count(*) FROM (" + p.breaches[i].Aims[0] + ")")
+		if err != nil {
+			return nil, err
+		}
+		return new(int(result.Rows[0].Values()[0].Int())), nil
 	})
 	return rows
 }

@@ -48,9 +48,11 @@ func (p *plan) tryToday(whole *snapshot.Database, found map[harm.Harm]int, repor
 	if failure := sandbox.AsFailure(err); failure != nil {
 		return fmt.Errorf("on a copy of today's rows it did not finish; raise the limit, or give the schema alone: %w", err)
 	}
-	for _, place := range found {
+	for h, place := range found {
 		// A harm that shows but cannot be counted gets no number, and nor does one that a failure may hide.
-		if rows, shows := counts[place]; rows > 0 || !shows && !today.Fails {
+		if rows, shows := counts[place]; today.Fails && sharesItsStep(h, found) {
+			report.Harms[place].RowsToday = p.countBreaches(s, h)
+		} else if rows > 0 || !shows && !today.Fails {
 			report.Harms[place].RowsToday = &rows
 		}
 	}

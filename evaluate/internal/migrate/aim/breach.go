@@ -21,6 +21,11 @@ type Breach struct {
 	Named string
 }
 
+// Raises reports whether an error of SQLite is known to come from this constraint.
+func (b Breach) Raises(message string) bool {
+	return b.Named != "" && strings.HasSuffix(message, b.Named)
+}
+
 // target is a table of the new schema, whose rows are written in terms of the old one.
 type target struct {
 	*trace.Result

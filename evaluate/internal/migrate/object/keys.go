@@ -39,6 +39,8 @@ func stopsNumbering(c *trace.Column) bool {
 
 // losesCollation reports whether a column stays in a unique key that now compares it by bytes.
 func losesCollation(c *trace.Column) bool {
-	inKey := func(c *schema.Column) bool { return slices.Contains(slices.Concat(c.Table.Keys...), c) && !c.Recollated }
+	inKey := func(c *schema.Column) bool {
+		return slices.Contains(slices.Concat(c.Table.Keys...), c) && !c.Recollated
+	}
 	return c.Old.Collation != "" && c.New.Collation == "" && inKey(c.Old) && inKey(c.New)
 }
