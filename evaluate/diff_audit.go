@@ -13,7 +13,7 @@ import (
 // audit lists the hidden bets that a statement makes and its old version, if it has one, did not.
 // They never fail the review: there is nothing that they could be wrong against.
 func (j *diffJob) audit(ctx context.Context) {
-	if !*cmp.Or(j.request.Audit, new(true)) {
+	if !*cmp.Or(j.request.Audit, new(true)) || j.makesNoNewBet() {
 		return
 	}
 	request := auditRequestOf(j.Setting, j.After.SQL)
@@ -33,6 +33,15 @@ func (j *diffJob) audit(ctx context.Context) {
 	reply.FindingsOmitted += len(reply.Findings) - shown
 	reply.Findings = reply.Findings[:shown]
 	j.Audit = &reply.Review
+}
+
+// makesNoNewBet saves the audit of a statement that does as before, but for columns that it only passes on.
+// A sort that was added passes too, and may be a bet.
+func (j *diffJob) makesNoNewBet() bool {
+	if j.Verdict == nil || j.Status != Pass || !slices.Equal(fromFirstSort(j.Before.SQL), fromFirstSort(j.After.SQL)) {
+		return false
+	}
+	return len(j.Extends) == 0 || j.showsMore
 }
 
 // oldFindings audits the old statement for the kinds of mistake in some findings. One that cannot be audited has none.

@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -16,8 +15,8 @@ import (
 
 // A search across a migration has this share of the usual effort.
 const (
-	// sameTextEffort is for a statement that only follows renamed, added and dropped columns. Any trial with a row would show a slip.
-	sameTextEffort = 0.1
+	// followingEffort is for a statement that only follows renamed, added and dropped columns. Any trial with a row would show a slip.
+	followingEffort = 0.1
 	// computedEffort is for one whose every trial has to run the migration.
 	computedEffort = 0.15
 )
@@ -31,6 +30,8 @@ type versions struct {
 	upgraded *upgrade.Candidate
 	// extends says what the new text does with what the old schema lacked.
 	extends []string
+	// guided is set if the guide should do just what the new text does after the migration.
+	guided bool
 }
 
 // versionsOf prepares the comparison of two texts. The error is a *sandbox.Failure if one does not compile.
@@ -82,14 +83,7 @@ func (v *versions) cross(ctx context.Context, u *upgrade.Upgrade) error {
 		return err
 	}
 	v.extends = reach.Extends
-	effort := *cmp.Or(r.Effort, new(1.0))
-	switch {
-	case v.upgraded.Computed:
-		effort *= computedEffort
-	case len(reach.Redefined) == 0 && !reach.States && !v.upgraded.Unguided && sameText(r.ReferenceSQL, v.upgraded.Guide):
-		effort *= sameTextEffort
-	}
-	r.Effort = &effort
+	v.guided = len(reach.Redefined) == 0 && !v.upgraded.Unguided
 	if v.upgraded.KeysOff {
 		r.ForeignKeys = new(false)
 	}
@@ -112,9 +106,12 @@ func (s *Service) checkVersions(ctx context.Context, v versions) (CheckReply, er
 		return CheckReply{}, err
 	}
 	defer release()
-	// The migration is not run on today's rows, so only the search has a say.
-	reply := CheckReply{NoRows: true}
-	if reply.Verdict, _, err = p.judge(ctx, inquiry{search: search.Options{Effort: effort}}, &reply.Notes); err != nil {
+	share := v.share(ctx, p)
+	reply, err := p.searchOnly(ctx, share*effort)
+	if err == nil && share < 1 && reply.Status == Inconclusive {
+		reply, err = p.searchOnly(ctx, effort)
+	}
+	if err != nil {
 		return reply, err
 	}
 	if v.upgraded.Unguided && reply.Status == Pass && p.Rules.Strict && !sameText(p.reference, v.upgraded.SQL) {
@@ -123,6 +120,31 @@ func (s *Service) checkVersions(ctx context.Context, v versions) (CheckReply, er
 		reply.Checks = append(reply.Checks, p.unfinished(searchCase, &sandbox.Failure{Reason: weakSearch, Message: message}).Check)
 	}
 	return reply, nil
+}
+
+// share returns the part of the usual effort that a search across a migration gets at first.
+func (v versions) share(ctx context.Context, p pair) float64 {
+	if v.upgraded.Computed {
+		return computedEffort
+	}
+	if !v.guided {
+		return 1
+	}
+	follows := sameText(p.reference, p.candidate)
+	if prover := p.Prover(ctx); !follows && prover != nil {
+		follows = prover.Statement(p.reference).Matches(prover.Statement(p.candidate))
+	}
+	if follows {
+		return followingEffort
+	}
+	return 1
+}
+
+// searchOnly gives a verdict across a migration, which is not run on today's rows.
+func (p pair) searchOnly(ctx context.Context, effort float64) (reply CheckReply, err error) {
+	reply.NoRows = true
+	reply.Verdict, _, err = p.judge(ctx, inquiry{search: search.Options{Effort: effort}}, &reply.Notes)
+	return reply, err
 }
 
 // pairOf opens the setting of two versions. Across a migration, the candidate is its guide.

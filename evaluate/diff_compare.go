@@ -52,6 +52,7 @@ func (j *diffJob) align(ctx context.Context, old, now *upgrade.Usage) (a alignme
 	}
 	oldShared, newShared := a.old, a.now
 	oldShared.SQL, newShared.SQL, j.ColumnChanges = align.Columns(a.old, a.now)
+	j.showsMore = align.ShowsMore(a.old, a.now)
 	c := j.callers()
 	a.oldShared, a.newShared = sqlc.Counted(c.old, c.now, oldShared.SQL, newShared.SQL)
 	if j.Before.Command != "" {

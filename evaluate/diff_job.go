@@ -40,6 +40,8 @@ type diffJob struct {
 	request   *DiffRequest
 	workspace *workspace.Workspace
 	service   *Service
+	// showsMore is set if the edit adds nothing but stored columns to the result of a query that does not group.
+	showsMore bool
 	// reported is set unless the statement turns out to be as it was.
 	reported bool
 }

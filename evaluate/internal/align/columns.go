@@ -58,6 +58,36 @@ func Columns(before, after Version) (oldSQL, newSQL string, changes ColumnChange
 	return oldSQL, newSQL, changes
 }
 
+// ShowsMore reports whether the new version is the old one with more stored columns in its result, of which it groups none.
+func ShowsMore(before, after Version) bool {
+	old, oldErr := syntax.Parse(before.SQL, before.Schema)
+	now, newErr := syntax.Parse(after.SQL, after.Schema)
+	if oldErr != nil || newErr != nil || len(now.Writes) > 0 {
+		return false
+	}
+	isAggregate := func(e *syntax.Expr) bool { return e.Aggregate }
+	if len(now.Root.Blocks[0].GroupBy) > 0 || slices.ContainsFunc(now.Exprs, isAggregate) {
+		return false
+	}
+	return slices.Equal(withoutStored(old), withoutStored(now))
+}
+
+// withoutStored returns the tokens of a query but for its commas, and the results that are plain columns.
+func withoutStored(q *syntax.Query) (tokens []string) {
+	var edits []syntax.Edit
+	for _, r := range q.Root.Blocks[0].Results {
+		if r.Expr.Kind == syntax.Column {
+			edits = append(edits, r.Replace(""))
+		}
+	}
+	for _, t := range syntax.Code(syntax.Numbered(q.Apply(edits...))) {
+		if t.Text != "," {
+			tokens = append(tokens, t.Text)
+		}
+	}
+	return tokens
+}
+
 // outputs returns the result columns of a query or of its last write, or nil unless they are n.
 func outputs(q *syntax.Query, n int) []*syntax.Result {
 	if q == nil {
