@@ -13,7 +13,11 @@ import (
 // audit lists the hidden bets that a statement makes and its old version, if it has one, did not.
 // They never fail the review: there is nothing that they could be wrong against.
 func (j *diffJob) audit(ctx context.Context) {
-	if !*cmp.Or(j.request.Audit, new(true)) || j.makesNoNewBet() {
+	if !*cmp.Or(j.request.Audit, new(true)) {
+		return
+	}
+	if j.makesNoNewBet() {
+		j.Audit = &Review{Findings: []Finding{}, Tried: []string{}}
 		return
 	}
 	request := auditRequestOf(j.Setting, j.After.SQL)

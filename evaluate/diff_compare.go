@@ -44,6 +44,9 @@ func (j *diffJob) align(ctx context.Context, old, now *upgrade.Usage) (a alignme
 		a.old.Fields = sqlc.Fields(old.SQL, a.old.Schema, old.Columns)
 		a.now.Fields = sqlc.Fields(now.SQL, a.now.Schema, now.Columns)
 	}
+	if j.Before.ByName && j.After.ByName && distinct(old.Columns) && distinct(now.Columns) {
+		a.old.Fields, a.now.Fields = old.Columns, now.Columns
+	}
 	a.old.Calls, a.now.Calls = j.Before.Calls, j.After.Calls
 	pairing := align.Parameters(a.old, a.now)
 	a.old.SQL, a.now.SQL, j.Parameters = pairing.Before, pairing.After, pairing.Renames
@@ -60,6 +63,10 @@ func (j *diffJob) align(ctx context.Context, old, now *upgrade.Usage) (a alignme
 	}
 	a.gained = align.GainedParameters(a.old, newShared)
 	return a, j.allowedValues(ctx, a.gained, a.newShared)
+}
+
+func distinct(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
 }
 
 // compareVersions gives the verdict on two versions that compile. It looks at one thing after another that a caller

@@ -95,10 +95,11 @@ func isFaulty(failure *sandbox.Failure, sql string) bool {
 	return failure.Reason == sandbox.QueryFailed && (kind == "" || kind == sandbox.TableName || kind == sandbox.ColumnName)
 }
 
-// take adds warnings, but for those about the schema, which the report has once.
+// take adds warnings, but for those about the schema, which the report has once, and the advice on parameters, which a review pairs.
 func (j *diffJob) take(warnings []verb.Warning) {
 	for _, w := range warnings {
-		if !slices.Contains(j.DB.Warnings(), w) && (j.upgrade == nil || !slices.Contains(j.oldDB.Warnings(), w)) {
+		ofSchema := slices.Contains(j.DB.Warnings(), w) || j.upgrade != nil && slices.Contains(j.oldDB.Warnings(), w)
+		if !ofSchema && w.Code != "parameters_differ" {
 			j.Warn(w.Code, "%s", w.Message)
 		}
 	}
@@ -164,8 +165,9 @@ func (j *diffJob) compile(ctx context.Context) (old, now *upgrade.Usage, err err
 	if j.upgrade == nil {
 		j.oldDB = j.DB
 	}
-	old, oldErr := upgrade.Compile(ctx, j.oldDB.Database, c.old.Run(j.Before.SQL))
-	now, err = upgrade.Compile(ctx, j.DB.Database, c.now.Run(j.After.SQL))
+	oldSQL, newSQL := align.WithoutShuffle(j.Before.SQL, j.After.SQL)
+	old, oldErr := upgrade.Compile(ctx, j.oldDB.Database, c.old.Run(oldSQL))
+	now, err = upgrade.Compile(ctx, j.DB.Database, c.now.Run(newSQL))
 	if failure := sandbox.AsFailure(err); failure != nil {
 		j.reported = j.reported || oldErr == nil
 		j.Broken = oldErr == nil && isFaulty(failure, j.After.SQL)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -171,3 +172,17 @@ func (f *lexedFile) sources(values []span) (texts []string) {
 	}
 	return texts
 }
+
+// readsByName reports whether the rows of the statement at a place become objects whose fields have the names of its columns:
+// in JavaScript, unless its file asks for arrays somewhere, with Room, and with sqlx's macros.
+func (f *lexedFile) readsByName(i int) bool {
+	switch f.language {
+	case javaScript, typeScript:
+		return !asArrays.MatchString(f.content)
+	case rust:
+		return f.is(i-3, "query", "!", "(") || f.is(i-5, "query_as", "!", "(")
+	}
+	return f.annotated(i) != ""
+}
+
+var asArrays = regexp.MustCompile(`\.(?:pluck|raw|values)\((?:true)?\)|rowMode|\.columns\b`)

@@ -25,7 +25,7 @@ var (
 	clause = regexp.MustCompile(`(?:^|\})[\s(),]*(?:SELECT|FROM|WHERE|AND|OR|SET|VALUES|UNION|HAVING|LIMIT|OFFSET|RETURNING|ON CONFLICT|` +
 		`(?:ORDER|GROUP) BY|(?:(?:LEFT|INNER|CROSS|OUTER) )*JOIN)(?:\s+\S*[^A-Z\s]|\s+$)|\s(?:ASC|DESC|IS (?:NOT )?NULL|IN \()[\s,)]*$|` +
 		`\(\s*SELECT\s|[\w)']\s+(?:AND|OR)\s+\(?[a-z][\w.]*\s*(?:[=<>]|!=|IS\s|IN\s|LIKE\s)|` +
-		`(?i:[\w)]\s+(?:[=<>]|[<>!]=|<>|like)\s+(?:\?|[:@$]\w)|\w=\?|^\s+(?:order by|group by|where)\s)`)
+		`(?i:[\w)]\s+(?:[=<>]|[<>!]=|<>|like)\s+(?:\?|[:@$]\w)|\w=\?|^\s*pragma\s+(?:foreign_keys|recursive_triggers|case_sensitive_like)\s*=|^\s+(?:order by|group by|where)\s)`)
 	// sign matches what SQL has and prose does not.
 	sign = regexp.MustCompile(`(?i)[=<>(,]\s*(?:\?|[:@$]\w)|\bselect\s+\*|\(\*\)|\bvalues\s*\(|\b(?:set|where|on)\s+\S+\s*[=<>]|\border by\b`)
 )
@@ -39,7 +39,10 @@ func classify(texts []text, fileName string) (literals []project.Literal) {
 		}
 	}
 	for _, t := range texts {
-		l := project.Literal{Name: cmp.Or(t.holder, fileName), Line: t.line, SQL: t.value, Calls: t.calls, Kind: project.RunTimeSQL}
+		l := project.Literal{
+			Name: cmp.Or(t.holder, fileName), Line: t.line, SQL: t.value, Kind: project.RunTimeSQL,
+			Calls: t.calls, MayBeTemplate: t.isBound, ByName: t.byName,
+		}
 		start := statementStart.FindStringSubmatch(t.value)
 		switch {
 		case start == nil && definitionStart.MatchString(t.value):
@@ -106,7 +109,7 @@ func breaksOff(sql string) bool {
 }
 
 // keywords are those with which a statement, a definition or an added clause may start.
-var keywords = []string{"select", "insert", "replace", "update", "delete", "with", "create", "alter", "drop", "where", "and", "order"}
+var keywords = []string{"select", "insert", "replace", "update", "delete", "with", "create", "alter", "drop", "where", "and", "order", "begin", "pragma"}
 
 // mayHoldSQL saves the reading of most files: it is false unless a keyword starts a string or a line, and SQL follows.
 func mayHoldSQL(content string) bool {
@@ -126,9 +129,9 @@ func sqlStarts(content string) func(func(int) bool) {
 			}
 			rest := strings.TrimLeft(content[i+1:], " \t")
 			startsWith := func(word string) bool {
-				return len(rest) > len(word) && strings.EqualFold(rest[:len(word)], word) && strings.ContainsRune(" \n\t", rune(rest[len(word)]))
+				return len(rest) > len(word) && strings.EqualFold(rest[:len(word)], word) && strings.ContainsRune(" \n\t;", rune(rest[len(word)]))
 			}
-			if !slices.ContainsFunc(keywords, startsWith) {
+			if !slices.ContainsFunc(keywords, startsWith) && (content[i] == '\n' || !strings.HasPrefix(rest, "/*")) {
 				continue
 			}
 			at := len(content) - len(rest)

@@ -226,16 +226,27 @@ func (g *goFile) fold(t *text, e ast.Expr, nesting int) {
 		}
 	case *ast.CallExpr:
 		if isSprintf(e) {
-			// The arguments follow the template, so that an edit to one of them shows.
-			for _, argument := range e.Args {
-				g.fold(t, argument, nesting+1)
-				t.value += " "
-			}
-			t.hasHoles = t.hasHoles || len(e.Args) > 1
+			g.format(t, e.Args, nesting+1)
 			return
 		}
 	}
 	t.value += hole(types.ExprString(e))
+	t.hasHoles = true
+}
+
+// format adds what Sprintf makes of constants. Any other arguments follow the template, so that an edit to one of them shows.
+func (g *goFile) format(t *text, arguments []ast.Expr, nesting int) {
+	parts := make([]text, len(arguments))
+	for i, argument := range arguments {
+		g.fold(&parts[i], argument, nesting)
+	}
+	if value, isWhole := filled(parts[0].value, percentSlot, parts[1:], nil); isWhole && !parts[0].hasHoles {
+		t.value += value
+		return
+	}
+	for _, part := range parts {
+		t.value += part.value + " "
+	}
 	t.hasHoles = true
 }
 

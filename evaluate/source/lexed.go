@@ -68,7 +68,7 @@ func lexedTexts(name, content string, others func() map[string]string) ([]text, 
 		t.hasHoles = t.hasHoles || f.isTemplate(i, end)
 		t.isVariable = f.places[i].function != "" && (f.is(i-1, "=") || f.is(i-1, "(") && slices.Contains(builders, f.text(i-2)))
 		if statementStart.MatchString(t.value) {
-			t.calls = f.calls(span{i, end})
+			t.calls, t.byName = f.calls(span{i, end}), f.readsByName(i)
 		}
 		if !f.isDocumentation(i, end) && !f.inRustTests(i) {
 			texts = append(texts, t)
@@ -146,6 +146,10 @@ func (f *lexedFile) operand(t *text, i, nesting int) (end int) {
 	}
 	switch it := f.items[i]; {
 	case it.kind == literalItem:
+		if value, end, isWhole := f.formatted(i, nesting); isWhole {
+			t.value += value
+			return end
+		}
 		value := f.literal(t, i, nesting)
 		for end = i + 1; f.is(end, ".") && slices.Contains(keepers, f.text(end+1)) && f.is(end+2, "(", ")"); end += 4 {
 			if f.is(end+1, "trimMargin") {
@@ -219,6 +223,7 @@ func (f *lexedFile) literal(t *text, i, nesting int) string {
 		unescape = func(piece string) string { return strings.NewReplacer("{{", "{", "}}", "}").Replace(plain(piece)) }
 	}
 	value, from := text{}, 0
+	t.isBound = t.isBound || f.isBinding(i) && len(it.expressions) > 0
 	for _, span := range it.expressions {
 		start, end := span[0]-len(opening), min(span[1]-len(opening), len(body))
 		if start < from || start > end {
@@ -229,8 +234,8 @@ func (f *lexedFile) literal(t *text, i, nesting int) string {
 		}
 		value.value += unescape(body[from:start])
 		source := strings.TrimSuffix(strings.TrimLeft(body[start:end], "${"), "}")
-		if name := constantName.FindStringSubmatch(source); f.is(i-1, "sql") && name != nil && f.constant(i, source, nesting) == nil {
-			value.value += ":" + name[2] // A template with this tag binds its values.
+		if f.isBinding(i) && !fragment.MatchString(source) && f.constant(i, source, nesting) == nil {
+			value.value += parameterFor(source)
 		} else {
 			f.expression(&value, i, source, nesting)
 		}

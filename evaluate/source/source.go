@@ -29,8 +29,11 @@ type text struct {
 	hasHoles bool
 	// isVariable is set if it is the first value of a function's variable, to which more may be added.
 	isVariable bool
-	// calls is as in [project.Literal].
-	calls [][]string
+	// isBound is set if its expressions were taken for parameters. Some libraries let them name tables and columns too.
+	isBound bool
+	// calls and byName are as in [project.Literal].
+	calls  [][]string
+	byName bool
 }
 
 // Reads reports whether a file is in a language that is read.

@@ -40,7 +40,22 @@ func Statements(before, after []project.Statement) []int {
 		return []string{key(s.File, s.Name, schema), key(s.File, s.Name), key(s.Name, text), "", text}
 	})
 	m.byLikeness(renamed)
+	m.byKeys(soleInHolder(before, after))
 	return m.partners
+}
+
+// soleInHolder gives a key to a program's statement if its function or constant has no other in either version.
+func soleInHolder(before, after []project.Statement) func(project.Statement) []string {
+	counts := map[string]int{}
+	for _, s := range slices.Concat(before, after) {
+		counts[key(s.File, s.Name)]++
+	}
+	return func(s project.Statement) []string {
+		if !s.InProgram || counts[key(s.File, s.Name)] != 2 {
+			return nil
+		}
+		return []string{key(s.File, s.Name)}
+	}
 }
 
 func key(parts ...string) string { return strings.Join(parts, "\x00") }

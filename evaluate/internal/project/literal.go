@@ -37,6 +37,10 @@ type Literal struct {
 	Kind LiteralKind
 	// MayBeProse is set if it is a statement only in case it compiles, as with "select name from list".
 	MayBeProse bool
+	// MayBeTemplate is set if it is put together at run time unless it compiles.
+	MayBeTemplate bool
+	// ByName is set if its caller reads the result's columns by their names.
+	ByName bool
 	// Pieces holds those that its function has, if they may be added to it.
 	Pieces string
 	// Calls holds, for each call that is seen to take it, the source of the values that go with it, in order.
@@ -132,6 +136,7 @@ func (t Tree) FetchSources(ctx context.Context, files []string) error {
 const (
 	runTimeReason    = "it is put together at run time"
 	MigrationReason  = "it is a step of a migration in a program"
+	AsideReason      = "it needs definitions that the program makes, and that the schema lacks"
 	definitionReason = "it defines the schema in a program; to read that, add the file with --database-path"
 )
 
@@ -166,11 +171,16 @@ func statementsOf(file string, literals []Literal) []Statement {
 		case alters[l.Name] && !l.MayBeProse:
 			s.Unchecked = MigrationReason
 		default:
-			s.BesideDefinition = defines[l.Name]
+			switch {
+			case l.MayBeTemplate:
+				s.Excuse = runTimeReason
+			case defines[l.Name]:
+				s.Excuse = AsideReason
+			}
 			code := syntax.Code(l.SQL)
 			s.SQLLine += strings.Count(l.SQL[:code[0].Pos], "\n")
 			s.setSQL(l.SQL[code[0].Pos:code[len(code)-1].End], nil)
-			s.Calls, s.Pieces = callsOf(l), l.Pieces
+			s.Calls, s.Pieces, s.ByName = callsOf(l), l.Pieces, l.ByName
 		}
 		statements[i] = s
 	}

@@ -25,10 +25,11 @@ type Statement struct {
 	InProgram, MayBeProse, IsPiece bool
 	// Calls are those of the [Literal] that send a value for each of its numbered parameters.
 	Calls [][]string
-	// Pieces is as in [Literal].
+	// Pieces and ByName are as in [Literal].
 	Pieces string
-	// BesideDefinition is set if the function that holds it also creates, alters or drops something.
-	BesideDefinition bool
+	ByName bool
+	// Excuse says why it is left unchecked, and no error, if it does not compile. It is "" if it has to.
+	Excuse string
 	// MayBeStep is set if it may be a step of a migration, and so be written for the schema of its day.
 	MayBeStep bool
 	// Unchecked says why it cannot be compared, or is "".

@@ -22,7 +22,7 @@ func (w *Workspace) keepStatements(ctx context.Context, p *project.Project, tree
 		}
 		var failures []*sandbox.Failure
 		compiles := true
-		if s.MayBeProse || s.MayBeStep || s.BesideDefinition || s.InProgram && len(defined) > 0 {
+		if s.MayBeProse || s.MayBeStep || s.Excuse != "" || s.InProgram && len(defined) > 0 {
 			failures, compiles = w.tryOn(ctx, s, trees)
 		}
 		switch {
@@ -33,8 +33,10 @@ func (w *Workspace) keepStatements(ctx context.Context, p *project.Project, tree
 		case len(failures) > 0 && s.MayBeStep:
 			s.Unchecked = project.MigrationReason
 		case compiles:
-		case s.BesideDefinition, failures[0].Unknown.Kind == sandbox.TableName && defined[unqualified(failures[0].Unknown.Name)]:
-			s.Unchecked = "it needs definitions that the program makes, and that the schema lacks"
+		case s.Excuse != "":
+			s.Unchecked = s.Excuse
+		case failures[0].Unknown.Kind == sandbox.TableName && defined[unqualified(failures[0].Unknown.Name)]:
+			s.Unchecked = project.AsideReason
 		}
 		if s.Unchecked == "" {
 			kept = append(kept, s)

@@ -29,11 +29,13 @@ func embeddedFiles(name string, scripts []string) []*file {
 
 func altersTable(s statement) bool { return s.is("alter") }
 
+func renames(s statement) bool { return altersTable(s) && slices.Contains(s.words, "rename") }
+
 func dropsTable(s statement) bool { return s.is("drop", "table") }
 
 // runEmbedded runs the definitions of one function or constant. Many programs keep, beside today's schema, the steps
 // that bring an older database up to it. So what is already there is passed over, and a step that changes what is
-// not there is undone as a whole. Functions need not stand in the order in which they are called, so one that
+// not there is too, or undone as a whole if it rebuilds a table. Functions need not stand in the order in which they are called, so one that
 // needs a missing table first gets a second turn at the end.
 func (b *builder) runEmbedded(f *file) error {
 	if err := b.conn.Exec("SAVEPOINT embedded"); err != nil {
@@ -57,7 +59,9 @@ func (b *builder) runEmbedded(f *file) error {
 			b.sawUpgrade = true
 			b.notes.warn(statementSkipped,
 				"%s was taken for part of an upgrade of older databases, which was not run: %s", f.place(s.start), failure.Message)
-			return b.undoEmbedded()
+			if f.has(dropsTable) || f.has(renames) {
+				return b.undoEmbedded()
+			}
 		default:
 			if err := b.explain(f, s, err); err != nil {
 				return err
@@ -77,5 +81,5 @@ func (b *builder) undoEmbedded() error {
 // isForOlder reports whether a statement that names something missing shows its script to be an upgrade. Without
 // such a sign, the missing thing may be made by SQL that is put together at run time, and the schema is not known.
 func (b *builder) isForOlder(f *file, s statement) bool {
-	return b.sawUpgrade && s.defines() || !f.has(statement.createsTable) && s.is("drop")
+	return b.sawUpgrade && s.defines() || !f.has(statement.createsTable) && s.is("drop") || altersTable(s) && !slices.Contains(s.words, "add")
 }

@@ -22,9 +22,8 @@ type roomExport struct {
 	Database struct {
 		Entities []struct {
 			roomDefinition
-			Name     string           `json:"tableName"`
-			Indices  []roomDefinition `json:"indices"`
-			Triggers []string         `json:"contentSyncTriggers"`
+			Name    string           `json:"tableName"`
+			Indices []roomDefinition `json:"indices"`
 		} `json:"entities"`
 		Views []struct {
 			roomDefinition
@@ -33,7 +32,8 @@ type roomExport struct {
 	} `json:"database"`
 }
 
-// room turns an exported schema into a script.
+// room turns an exported schema into a script. It leaves out the triggers that copy a table to its full-text index:
+// they follow from the table's rows, and their module, FTS4, would keep any write from being run.
 func (r *reader) room(e entry) (*file, error) {
 	text, err := r.text(e)
 	if err != nil {
@@ -43,7 +43,7 @@ func (r *reader) room(e entry) (*file, error) {
 	if err := json.Unmarshal([]byte(text), &export); err != nil || len(export.Database.Entities) == 0 {
 		return nil, verb.Errorf("not_a_database", "%q is neither a SQLite database nor a schema that Room has exported", e.name)
 	}
-	var definitions, triggers []string
+	var definitions []string
 	named := func(sql, placeholder, name string) string {
 		return strings.ReplaceAll(sql, placeholder, strings.ReplaceAll(name, "`", "``"))
 	}
@@ -51,12 +51,11 @@ func (r *reader) room(e entry) (*file, error) {
 		for _, d := range slices.Insert(table.Indices, 0, table.roomDefinition) {
 			definitions = append(definitions, named(d.SQL, "${TABLE_NAME}", table.Name))
 		}
-		triggers = append(triggers, table.Triggers...)
 	}
 	for _, view := range export.Database.Views {
 		definitions = append(definitions, named(view.SQL, "${VIEW_NAME}", view.Name))
 	}
-	return &file{name: e.name, text: strings.Join(append(definitions, triggers...), "\n;")}, nil
+	return &file{name: e.name, text: strings.Join(definitions, "\n;")}, nil
 }
 
 // latestRoom returns the file of the highest version among some, or nothing if none is Room's.
