@@ -33,8 +33,17 @@ type Token struct {
 // Lex splits any text into SQLite's tokens and comments.
 func Lex(sql string) []Token {
 	code, trivia := lexer.LexFile(sql)
-	tokens := make([]Token, 0, len(code))
-	for _, t := range slices.Concat(code, trivia) {
+	tokens := tokensOf(sql, slices.Concat(code, trivia))
+	slices.SortFunc(tokens, func(a, b Token) int { return a.Pos - b.Pos })
+	return tokens
+}
+
+// Code is Lex without the comments.
+func Code(sql string) []Token { return tokensOf(sql, lexer.Lex(sql)) }
+
+func tokensOf(sql string, lexed []token.Token) []Token {
+	tokens := make([]Token, 0, len(lexed))
+	for _, t := range lexed {
 		piece := Token{Span: Span{t.Pos, t.End}, Text: sql[t.Pos:t.End]}
 		switch t.Kind {
 		case token.EOF, token.SPACE:
@@ -53,13 +62,7 @@ func Lex(sql string) []Token {
 		}
 		tokens = append(tokens, piece)
 	}
-	slices.SortFunc(tokens, func(a, b Token) int { return a.Pos - b.Pos })
 	return tokens
-}
-
-// Code is Lex without the comments.
-func Code(sql string) []Token {
-	return slices.DeleteFunc(Lex(sql), func(t Token) bool { return t.Kind == CommentToken })
 }
 
 // Apply returns any text after edits, as [Query.Apply] does.
