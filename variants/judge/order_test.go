@@ -99,6 +99,11 @@ var onlyTied = []namedPair{
 		"the rows before an optional table", "multiset",
 		"SELECT group_concat(s.id) FROM t u LEFT JOIN " + falling + " s ON s.k + 1 = u.id AND s.id < 5 WHERE u.id < 3", "SELECT '3,1,4,2'",
 	},
+	{
+		"ties of a sort that only a scan keeps", "multiset",
+		"SELECT u.id, group_concat(s.id) FROM t u LEFT JOIN " + byK + " s ON s.g = u.g WHERE u.id < 3 GROUP BY u.id",
+		"SELECT u.id, group_concat(s.id ORDER BY s.k, s.name DESC) FROM t u LEFT JOIN t s ON s.g = u.g WHERE u.id < 3 GROUP BY u.id",
+	},
 	{"a sort that only a scan keeps", "multiset", sortedInJoin, sortedInCall},
 	{"a sort that SQLite drops", "multiset", "SELECT s.id FROM " + falling + " s JOIN t u ON u.id = s.id LIMIT 1", "SELECT 2"},
 	{

@@ -21,6 +21,8 @@ func (q *Query) indexesUnder(how Resolution) (on, decided bool) {
 	switch {
 	case !q.indexable:
 		return false, false
+	case how.borrowed != nil:
+		return false, true // An index would undo the borrowed order.
 	case how.Inner == Up:
 		return true, true
 	case how.Inner == Down:
