@@ -70,10 +70,19 @@ func (c *choice) names() string {
 // Direction names the rewrite's mistake and the way that it goes, such as "limit_ties:yes" from one tied row to all.
 // It is the same in any query, and is stored with lessons. Opposite is the direction of the rewrite that undoes this one.
 func (r Rewrite) Direction() (direction, opposite string) {
-	if r.choice != nil && !r.choice.yesPicksRewrite {
-		return r.Mistake + ":no", r.Introduces + ":yes"
+	if r.choice == nil {
+		return r.Mistake + ":yes", r.Introduces + ":no"
 	}
-	return r.Mistake + ":yes", r.Introduces + ":no"
+	yes, no := ":yes"+furtherQuestions[r.choice.format], ":no"+furtherQuestions[r.choice.format]
+	if r.choice.yesPicksRewrite {
+		return r.Mistake + yes, r.Introduces + no
+	}
+	return r.Mistake + no, r.Introduces + yes
+}
+
+// furtherQuestions labels those that the answer to their mistake's main question says nothing of.
+var furtherQuestions = map[string]string{
+	noLine: ":line", nextPlace: ":gaps", nullMeansNone: ":none", onlyUnderscore: ":underscore", wholePartition: ":partition",
 }
 
 // ifYes says that the rewrite is right if a question is answered by yes.

@@ -19,6 +19,8 @@ var likeVsEqualsEntry = entry{suspect: usesLike, rewrite: likeVsEquals, Info: In
 		"and LIKE for a pattern, with ESCAPE for a literal _ or %.",
 }}
 
+const onlyUnderscore = "In %s, should the _ of %s match only an underscore, rather than any character?"
+
 func likeVsEquals(p *pass) {
 	const onlyExactly = "Should it look for %s whose %s is exactly %s, rather than any that %s?"
 	for e := range p.exprs(syntax.Like) {
@@ -35,7 +37,7 @@ func likeVsEquals(p *pass) {
 			r.ask(check(x.Column, "%[1]s NOT LIKE %[2]s OR %[1]s = %[2]s", exact))
 		case underscoreInWord.MatchString(text) && !strings.Contains(text, `\`):
 			escaped := value.Text(strings.ReplaceAll(text, "_", `\_`)).SQL() + ` ESCAPE '\'`
-			p.replace(pattern, escaped).ifYes("In %s, should the _ of %s match only an underscore, rather than any character?",
+			p.replace(pattern, escaped).ifYes(onlyUnderscore,
 				aside{x}, pattern).ask(check(x.Column, "%[1]s NOT LIKE %[2]s OR %[1]s LIKE %[3]s", pattern.Value.SQL(), escaped))
 		case !e.Not && wholeWords.MatchString(text) && x.Column != nil:
 			// A pattern that finds only its own text today is an equality that was written loosely.

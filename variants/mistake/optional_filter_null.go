@@ -21,6 +21,8 @@ var optionalFilterNullEntry = entry{rewrite: optionalFilterNull, Info: Info{
 
 const nullMeansAny = "When no %s is given, should all %s be included, whatever their %[1]s?"
 
+const nullMeansNone = "When no %s is given, should just the %s with no %[1]s be included?"
+
 func optionalFilterNull(p *pass) {
 	for e := range p.binaries("=", "IS") {
 		x, op, parameter := analysis.AgainstParameter(e)
@@ -29,7 +31,6 @@ func optionalFilterNull(p *pass) {
 			continue
 		}
 		column, given := p.text(x), p.text(parameter)
-		const nullMeansNone = "When no %s is given, should just the %s with no %[1]s be included?"
 		switch whole := e.Parent; {
 		case analysis.IsBinary(whole, "OR") && isNullTest(analysis.Sibling(e), parameter):
 			if r := p.replace(whole, column+" IS "+given).ifNo(nullMeansAny, noun{x}, aside{many{x}}); facts.Nullable(x) {

@@ -16,6 +16,8 @@ var rankKindEntry = entry{rewrite: rankKind, Info: Info{
 		"keep all that tie, and DENSE_RANK for the N best values.",
 }}
 
+const nextPlace = "After two %s tie for first place, should the next be second, rather than third?"
+
 func rankKind(p *pass) {
 	// The first alternative is the reading.
 	alternatives := map[string][]string{
@@ -38,5 +40,5 @@ func rankBy(p *pass, e *syntax.Expr, function string) *Rewrite {
 	if e.Name == "row_number" || function == "ROW_NUMBER" {
 		return r.given(e.Name == "row_number", "Should %s that tie on %s share a place?", aside{many{e.Block}}, e.Window.OrderBy[0].Expr)
 	}
-	return r.given(e.Name == "rank", "After two %s tie for first place, should the next be second, rather than third?", aside{many{e.Block}})
+	return r.given(e.Name == "rank", nextPlace, aside{many{e.Block}})
 }

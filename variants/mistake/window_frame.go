@@ -18,6 +18,8 @@ var windowFrameEntry = entry{rewrite: windowFrame, Info: Info{
 		"by row, and UNBOUNDED FOLLOWING to reach the end of the partition.",
 }}
 
+const wholePartition = "Should %s be picked from all %s, and not only from those so far?"
+
 func windowFrame(p *pass) {
 	const running, entire = " ROWS UNBOUNDED PRECEDING", " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
 	for e := range p.callsThat(function.Aggregate | function.PicksFromFrame) {
@@ -39,7 +41,7 @@ func windowFrame(p *pass) {
 			p.offer(w.FrameSpan.Replace("")).ifNo("Should %s cover %s?", e, english.Frame(p.Query, w))
 		case e.Name == "last_value" || e.Name == "nth_value":
 			p.offer(w.FrameSpan.Replace(entire)).
-				ifYes("Should %s be picked from all %s, and not only from those so far?", aside{e}, aside{many{e.Block}}).ask(nil)
+				ifYes(wholePartition, aside{e}, aside{many{e.Block}}).ask(nil)
 		case e.Name != "first_value" && !analysis.Identify(e.Block, windowKeys(w)):
 			p.offer(w.FrameSpan.Replace(running)).ifYes("When %s tie on %s, should %s still grow one at a time, rather than by all at once?",
 				aside{many{e.Block}}, order[0].Expr, e).ask(noPeers(p, e))
