@@ -54,3 +54,13 @@ func TestALessonThatWouldLeaveADraftNothingDoesNotApply(t *testing.T) {
 		}
 	}
 }
+
+func TestAPairThatOnlyTradesAKeyMayBeAHazard(t *testing.T) {
+	d := newDesk(t, shopSQL, snapshot.Config{})
+	const counts = "SELECT c.name, count(*) FROM customers c JOIN orders o ON o.customer = c.id GROUP BY "
+	lessons := []evaluate.Lesson{{Title: "Namesakes", Wrong: counts + "c.name", Right: counts + "c.id"}}
+	got := must(d.Recall(t.Context(), evaluate.RecallRequest{DatabasePath: d.path, SQL: counts + "1", Lessons: lessons})).Results[0]
+	if got.Outcome != evaluate.Applies {
+		t.Errorf("got %+v, want that it applies", got)
+	}
+}

@@ -30,7 +30,8 @@ func cuesOf(wrong, right string, s *schema.Schema) cues {
 // difference holds the tokens that only the failing, and only the corrected statement has so often.
 type difference struct {
 	dropped, added []string
-	// shape is its keywords, signs and functions. It is empty for a correction that only trades names and literals.
+	// shape is its keywords, signs and functions. It is empty for a correction that only trades names and literals
+	// before any GROUP BY, which no hazard does.
 	shape string
 }
 
@@ -38,7 +39,7 @@ func differenceOf(wrong, right string) difference {
 	start, rest := sharedEnds(wrong, right)
 	before, after := syntax.Code(wrong[start:len(wrong)-rest]), syntax.Code(right[start:len(right)-rest])
 	d := difference{dropped: surplus(before, after), added: surplus(after, before)}
-	if traded(before, after) == nil {
+	if traded(before, after) == nil || strings.Contains(strings.ToLower(wrong[:start]), "group") {
 		d.shape = shapeOf(before) + " to" + shapeOf(after)
 	}
 	return d

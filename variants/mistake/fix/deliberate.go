@@ -135,12 +135,13 @@ func (r *replacement) usesOfBrought(s *Statement, p place) (found signs) {
 	if r.join != nil {
 		p.binding, _ = r.join.find(s, p.binding)
 	}
-	for _, brought := range r.broughtColumns() {
+	for _, brought := range slices.Concat(r.broughtColumns(), r.lookupCodes()) {
 		row, bound := p.rows[r.variableOf[brought.row.base]]
 		if !bound {
 			continue
 		}
-		found |= assigns.when(r.to.column != nil && s.assigns(row, brought.column))
+		isGuard := r.to.column == nil && !r.from.isLink() && isFilter(p.written)
+		found |= assigns.when(s.assigns(row, brought.column) && !isGuard)
 		found |= opposes.when(!r.from.isLink() && slices.ContainsFunc(p.written.Block.Conditions(), func(c *syntax.Expr) bool {
 			return findsUnmatched(c) && c.Args[0].Source == row.via && !isNullable(s.terms[c.Args[0]], s.conditions)
 		}))
@@ -241,6 +242,19 @@ func (r *replacement) broughtColumns() []*term {
 	return slices.DeleteFunc(r.to.all(isColumn), func(t *term) bool {
 		return r.from.has(func(x *term) bool { return r.key(x) == r.key(t) })
 	})
+}
+
+// lookupCodes lists the codes, such as a currency, by which the new expression looks up a value. A draft that knows the code knows the value.
+func (r *replacement) lookupCodes() (codes []*term) {
+	if r.join == nil || r.to.column != nil {
+		return nil
+	}
+	for _, link := range r.join.conditions {
+		codes = append(codes, link.all(func(t *term) bool {
+			return t.column != nil && t.column.Affinity == schema.Text && !analysis.IsKeyName(t.column.Name) && !r.variableOf[t.row.base].isNew()
+		})...)
+	}
+	return codes
 }
 
 // showsBoth reports whether the old and the new expression are both among the results of one select.

@@ -136,16 +136,14 @@ func (p *pattern) signsOn(s *Statement, condition *term, b binding) (found signs
 func (p *pair) isPlaceholder(condition *term) bool {
 	x, op, literal := analysis.AgainstLiteral(condition.defined)
 	columns := condition.all(isColumn)
-	if x == nil || len(columns) != 1 || p.variableOf[columns[0].row.base].isNew() {
-		return false
-	}
-	isLowest := literal.Value.IsNumber() && literal.Value.Float() <= 0 && (op == ">" || op == ">=")
-	if !isLowest && op != "<>" {
+	isLowest := x != nil && literal.Value.IsNumber() && literal.Value.Float() <= 0 && (op == ">" || op == ">=")
+	isNamed := x != nil && op == "<>" || condition.head == "not "+inHead
+	if !isLowest && !isNamed || len(columns) != 1 || p.variableOf[columns[0].row.base].isNew() {
 		return false
 	}
 	source := p.variableOf[columns[0].row.base].wrong
 	return slices.ContainsFunc(p.wrong.uses(row{source, source}, columns[0].column), func(e *syntax.Expr) bool {
-		return e.Parent != nil && e.Parent.SpansRows() && (op == "<>" || !analysis.IsCall(e.Parent, "sum", "total"))
+		return e.Parent != nil && e.Parent.SpansRows() && (isNamed || !analysis.IsCall(e.Parent, "sum", "total"))
 	})
 }
 

@@ -58,3 +58,19 @@ func (s *Statement) isPickedByName(column *term) bool {
 	}
 	return false
 }
+
+// standIns lists a key of GROUP BY and the columns that make the same groups: those that are linked to it,
+// and to the key of its row if it is the row's name or stands beside that key.
+func (s *Statement) standIns(key *term, keys []*term) []*term {
+	standIns := []*term{key}
+	if key.column != nil && len(key.column.Table.PrimaryKey) == 1 {
+		own := &term{head: columnHead, column: key.column.Table.PrimaryKey[0], row: key.row}
+		if analysis.IsLabel(key.column) || slices.ContainsFunc(keys, own.isSameColumn) {
+			standIns = append(standIns, own)
+		}
+	}
+	for _, t := range standIns {
+		standIns = append(standIns, equalTo(t, s.conditions)...)
+	}
+	return standIns
+}

@@ -19,6 +19,9 @@ func (r *replacement) matchLiteral(s *Statement, t *term) (binding, bool) {
 	if other == nil {
 		return binding{}, false
 	}
+	if inner := analysis.Only(other.defined.Select); inner != nil && other.defined.Kind == syntax.Subquery {
+		other = s.terms[inner.Outputs[0].Expr]
+	}
 	if b, ok := r.match(r.against, other, binding{}); ok {
 		return b, true
 	}

@@ -204,8 +204,21 @@ func (p *pair) keptLinks(a, b *variable) []*term {
 
 // sameGrouping reports whether a block of a draft has the keys that one of the failing statement has.
 func (p *pattern) sameGrouping(s *Statement, have, want *syntax.Block, b binding) bool {
-	_, rest, ok := p.matchAmong(p.statementOfBlock(want).groupKeys(want), s.groupKeys(have), b)
-	return ok && len(rest) == 0
+	wanted, keys := p.statementOfBlock(want).groupKeys(want), s.groupKeys(have)
+	met := map[*term]bool{}
+	for _, key := range keys {
+		at := slices.IndexFunc(wanted, func(w *term) bool {
+			return slices.ContainsFunc(s.standIns(key, keys), func(t *term) bool {
+				_, ok := p.match(w, t, b)
+				return ok
+			})
+		})
+		if at < 0 {
+			return false
+		}
+		met[wanted[at]] = true
+	}
+	return len(met) == len(wanted)
 }
 
 func (p *pair) statementOfBlock(c *syntax.Block) *Statement {

@@ -215,11 +215,12 @@ func (r reading) contradicts() bool {
 	return len(taken) > 0 && !slices.ContainsFunc(taken, func(v value.Value) bool { return !r.excludes(v) })
 }
 
-// implies reports whether the draft's filters leave out what the rule does. Of a placeholder, it is enough to name one.
+// implies reports whether the draft's filters leave out what the rule does. Of placeholders that it does not list, it is enough to name one.
 func (r reading) implies() bool {
 	excluded := func(v value.Value) bool { return r.excludes(v) && (!v.IsNull() || r.isAboutNull() && !r.yields) }
 	for _, filter := range r.filters {
-		if r.placeholder && slices.ContainsFunc(named(filter), func(v value.Value) bool { return excluded(v) && !r.takes(v) }) {
+		if r.placeholder && r.expr.Kind != syntax.In &&
+			slices.ContainsFunc(named(filter), func(v value.Value) bool { return excluded(v) && !r.takes(v) }) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/mistake/english"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/analysis"
 	"github.com/counterfactual-agent/cf/variants/mistake/internal/edit"
 )
@@ -187,6 +188,8 @@ func (w *wrapping) reachFrom(taught situation) situation {
 		return anywhere
 	case taught&(shown|grouped) != 0 && w.widens():
 		return values
+	case taught == tested && w.outer.defined.Is(function.Defaults) && w.widens():
+		return anywhere
 	case taught&(shown|grouped) != 0 && w.outer.defined.Is(function.Defaults):
 		return shown | grouped
 	case taught&(shown|grouped|counted) != 0:
@@ -351,12 +354,12 @@ func comparesWithConstant(s *Statement, e *syntax.Expr) bool {
 
 // namesUnit reports whether the result that e is a part of is named as the column ends, as in SUM(total_cents) AS cents.
 func (w *wrapping) namesUnit(e *syntax.Expr) bool {
-	column := schema.Fold(w.inner.all(isColumn)[0].column.Name)
+	column := english.Name(w.inner.all(isColumn)[0].column.Name)
 	alias := aliasOf(e)
 	if alias == "" {
 		return e.Kind == syntax.Column && e.Parent == nil
 	}
-	return strings.HasSuffix(alias, column[strings.LastIndexByte(column, '_')+1:])
+	return strings.HasSuffix(alias, column[strings.LastIndexByte(column, ' ')+1:])
 }
 
 // isReported reports whether a value reaches the statement's result in its own unit, and meets no other amount on the way.

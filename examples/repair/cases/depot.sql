@@ -1,0 +1,11 @@
+CREATE TABLE warehouses (id INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, region TEXT NOT NULL, is_virtual INTEGER NOT NULL DEFAULT 0 CHECK (is_virtual IN (0, 1)));
+CREATE TABLE suppliers (id INTEGER PRIMARY KEY, name TEXT NOT NULL, legal_name TEXT, country TEXT NOT NULL, lead_days INTEGER NOT NULL DEFAULT -1);
+CREATE TABLE items (id INTEGER PRIMARY KEY, sku TEXT NOT NULL UNIQUE, name TEXT NOT NULL, supplier_id INTEGER REFERENCES suppliers (id), weight_g INTEGER, pack_size INTEGER NOT NULL DEFAULT 1, attrs TEXT);
+CREATE TABLE stock (warehouse_id INTEGER NOT NULL REFERENCES warehouses (id), item_id INTEGER NOT NULL REFERENCES items (id), on_hand INTEGER NOT NULL, reserved INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (warehouse_id, item_id));
+CREATE TABLE prices (item_id INTEGER NOT NULL REFERENCES items (id), valid_from TEXT NOT NULL, valid_to TEXT, amount REAL NOT NULL, PRIMARY KEY (item_id, valid_from));
+CREATE TABLE shipments (id INTEGER PRIMARY KEY, origin_id INTEGER NOT NULL REFERENCES warehouses (id), destination_id INTEGER REFERENCES warehouses (id), carrier TEXT NOT NULL, state TEXT NOT NULL, created INTEGER NOT NULL, promised_on TEXT, delivered_on TEXT);
+CREATE TABLE shipment_lines (shipment_id INTEGER NOT NULL REFERENCES shipments (id), line_no INTEGER NOT NULL, item_id INTEGER NOT NULL REFERENCES items (id), packs INTEGER NOT NULL, PRIMARY KEY (shipment_id, line_no));
+CREATE TABLE claims (id INTEGER PRIMARY KEY, shipment_id INTEGER NOT NULL, line_no INTEGER NOT NULL, reason TEXT NOT NULL, refund REAL, FOREIGN KEY (shipment_id, line_no) REFERENCES shipment_lines (shipment_id, line_no));
+CREATE TABLE scans (id INTEGER PRIMARY KEY, shipment_id INTEGER NOT NULL REFERENCES shipments (id), place TEXT NOT NULL, at TEXT NOT NULL, duplicate_of INTEGER);
+CREATE VIEW clean_scans AS SELECT id, shipment_id, place, at FROM scans WHERE duplicate_of IS NULL;
+CREATE VIEW stock_sheet AS SELECT w.code, w.region, i.sku, s.on_hand, s.reserved FROM stock s JOIN warehouses w ON w.id = s.warehouse_id JOIN items i ON i.id = s.item_id;

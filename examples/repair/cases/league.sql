@@ -1,0 +1,11 @@
+CREATE TABLE clubs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, short_name TEXT, city TEXT NOT NULL, dissolved_on TEXT);
+CREATE TABLE players (id INTEGER PRIMARY KEY, club_id INTEGER REFERENCES clubs (id), name TEXT NOT NULL, position TEXT NOT NULL, born_on TEXT NOT NULL DEFAULT '1900-01-01', height_cm INTEGER NOT NULL DEFAULT 0, shirt INTEGER, updated_at TEXT);
+CREATE TABLE contracts (id INTEGER PRIMARY KEY, player_id INTEGER NOT NULL REFERENCES players (id), club_id INTEGER NOT NULL REFERENCES clubs (id), season INTEGER NOT NULL, wage REAL NOT NULL, bonus REAL, UNIQUE (player_id, season));
+CREATE TABLE matches (id INTEGER PRIMARY KEY, season INTEGER NOT NULL, home_id INTEGER NOT NULL REFERENCES clubs (id), away_id INTEGER NOT NULL REFERENCES clubs (id), kind TEXT NOT NULL CHECK (kind IN ('league', 'cup', 'friendly')), scheduled_on TEXT NOT NULL, played_on TEXT, abandoned INTEGER NOT NULL DEFAULT 0, crowd INTEGER);
+CREATE TABLE appearances (match_id INTEGER NOT NULL REFERENCES matches (id), player_id INTEGER NOT NULL REFERENCES players (id), club_id INTEGER NOT NULL REFERENCES clubs (id), minutes INTEGER NOT NULL, PRIMARY KEY (match_id, player_id));
+CREATE TABLE goals (id INTEGER PRIMARY KEY, match_id INTEGER NOT NULL REFERENCES matches (id), player_id INTEGER NOT NULL REFERENCES players (id), minute INTEGER NOT NULL, own_goal INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE tickets (id INTEGER PRIMARY KEY, match_id INTEGER NOT NULL REFERENCES matches (id), stand TEXT NOT NULL, price REAL NOT NULL, discount_percent REAL, buyer_email TEXT);
+CREATE TABLE tickets_import (ticket_id INTEGER PRIMARY KEY, match_id INTEGER, stand TEXT, price REAL, buyer_email TEXT);
+CREATE VIEW fixtures AS SELECT m.id, m.season, m.kind, m.scheduled_on, m.crowd, h.name AS home, a.name AS away FROM matches m JOIN clubs h ON h.id = m.home_id JOIN clubs a ON a.id = m.away_id;
+CREATE VIEW scorers AS SELECT player_id, COUNT(*) AS goals FROM goals GROUP BY player_id;
+CREATE VIEW live_clubs AS SELECT id, name, city FROM clubs WHERE dissolved_on IS NULL;

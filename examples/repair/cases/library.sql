@@ -1,0 +1,10 @@
+CREATE TABLE branches (branch_id INTEGER PRIMARY KEY, name TEXT NOT NULL, town TEXT NOT NULL);
+CREATE TABLE members (member_id INTEGER PRIMARY KEY, branch_id INTEGER NOT NULL REFERENCES branches, name TEXT NOT NULL, card_no TEXT, category TEXT NOT NULL, postcode TEXT, joined_on TEXT NOT NULL, imported_on TEXT, is_staff TEXT NOT NULL DEFAULT 'N' CHECK (is_staff IN ('Y', 'N')));
+CREATE TABLE titles (title_id INTEGER PRIMARY KEY, title TEXT NOT NULL, author TEXT, language TEXT NOT NULL, published INTEGER NOT NULL DEFAULT 9999, list_price REAL);
+CREATE TABLE copies (branch_id INTEGER NOT NULL REFERENCES branches, shelf_no INTEGER NOT NULL, title_id INTEGER NOT NULL REFERENCES titles, cost REAL NOT NULL, withdrawn_on TEXT, PRIMARY KEY (branch_id, shelf_no));
+CREATE TABLE loans (loan_id INTEGER PRIMARY KEY, member_id INTEGER NOT NULL REFERENCES members, branch_id INTEGER NOT NULL, shelf_no INTEGER NOT NULL, lent_on TEXT NOT NULL, due_on TEXT NOT NULL, extended_to TEXT, returned_on TEXT, FOREIGN KEY (branch_id, shelf_no) REFERENCES copies);
+CREATE TABLE fines (fine_id INTEGER PRIMARY KEY, loan_id INTEGER NOT NULL REFERENCES loans, pence INTEGER NOT NULL, waived_pence INTEGER NOT NULL DEFAULT 0, status TEXT NOT NULL);
+CREATE TABLE holds (hold_id INTEGER PRIMARY KEY, member_id INTEGER NOT NULL REFERENCES members, title_id INTEGER NOT NULL REFERENCES titles, card_no TEXT, status TEXT NOT NULL, placed_on TEXT NOT NULL);
+CREATE TABLE holds_v1 (hold_id INTEGER PRIMARY KEY, member_id INTEGER NOT NULL, title_id INTEGER NOT NULL, status TEXT NOT NULL, placed_on TEXT NOT NULL);
+CREATE VIEW shelf AS SELECT branch_id, shelf_no, title_id, cost FROM copies WHERE withdrawn_on IS NULL;
+CREATE VIEW loan_details AS SELECT l.loan_id, l.lent_on, l.due_on, l.returned_on, m.name AS member, m.category, b.town FROM loans l JOIN members m USING (member_id) JOIN branches b ON b.branch_id = l.branch_id;
