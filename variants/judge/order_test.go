@@ -35,6 +35,8 @@ var reallyDifferent = []namedPair{
 	reversed("concatenation by group", "SELECT g, json_group_array(id) FROM %s GROUP BY g ORDER BY g"),
 	reversed("concatenation through a lookup", "SELECT group_concat(u.name) FROM %s s JOIN t u ON u.id = s.id"),
 	reversed("concatenation of an optional table", "SELECT u.id, group_concat(s.name) FROM t u LEFT JOIN %s s ON s.id > u.id WHERE u.id < 3 GROUP BY u.id"),
+	reversed("concatenation of an inner loop", "SELECT group_concat(s.name) FROM t u JOIN %s s ON s.id > u.id WHERE u.id < 3"),
+	reversed("concatenation over a full join", "SELECT group_concat(s.name) FROM (SELECT 1 AS k) u FULL JOIN %s s ON s.k = u.k"),
 	reversed("limit on an optional table", "SELECT s.name FROM t u LEFT JOIN (SELECT * FROM %s LIMIT 900) s ON s.id > u.id WHERE u.id = 1 LIMIT 1"),
 	reversed("concatenation two levels up", "SELECT group_concat(n) FROM (SELECT upper(name) AS n FROM %s WHERE id > 1)"),
 	reversed("limit", "SELECT id FROM %s LIMIT 2"),

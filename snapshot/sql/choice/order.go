@@ -64,17 +64,14 @@ func (p *plan) orderOfBlock(c *syntax.Block) order {
 
 // leader returns the source in whose order a block meets its rows, or nil if it has none.
 func (p *plan) leader(c *syntax.Block) (*syntax.Source, order) {
-	if slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return s.Join > syntax.LeftJoin }) {
-		return nil, noOrder
-	}
 	for _, s := range c.From {
-		if walksJSON(s) {
+		if walksJSON(s) && !hasRightJoin(c) {
 			return s, sortedOrder
 		}
 		if s.Select == nil || p.dropsSort(c, s.Select) {
 			continue
 		}
-		if found := p.orderOf(s.Select); found != noOrder && (isOuterLoop(s, found) || isListedPerRow(s, found)) {
+		if found := p.orderOf(s.Select); found != noOrder && (isOuterLoop(s, found) || isScannedInOrder(s, found)) {
 			return s, found
 		}
 	}
@@ -100,6 +97,9 @@ func (p *plan) dropsSort(c *syntax.Block, sub *syntax.Select) bool {
 // In an inner loop, SQLite would look them up in an index of its own.
 func isOuterLoop(s *syntax.Source, its order) bool {
 	from := s.Block.From
+	if hasRightJoin(s.Block) {
+		return false
+	}
 	inner := func(other *syntax.Source) bool { return other.Join == syntax.InnerJoin }
 	if s == from[0] && (its == sortedOrder || !slices.ContainsFunc(from, inner)) {
 		return true
@@ -110,19 +110,15 @@ func isOuterLoop(s *syntax.Source, its order) bool {
 	})
 }
 
-// isListedPerRow reports whether a join goes through a sorted subquery once for each row before it, where that order shows:
-// in a group, or because there is only one such row. It is how "users LEFT JOIN (SELECT ... ORDER BY ...)" lists each user's rows.
-func isListedPerRow(s *syntax.Source, its order) bool {
-	c := s.Block
-	before := sourcesBefore(s)
-	if its != sortedOrder || !s.Optional || facts.Lenient.Fix(c, nil, before...).Sources[s] {
-		return false
-	}
-	return c.Grouped() || facts.Lenient.Fix(c, nil).All(before)
+// isScannedInOrder reports whether a join may go through a sorted subquery from its first row to its last, if more than once.
+// That is how "users LEFT JOIN (SELECT ... ORDER BY ...)" lists each user's rows. It does not if the rows before it pick just one.
+func isScannedInOrder(s *syntax.Source, its order) bool {
+	before := s.Block.From[:slices.Index(s.Block.From, s)]
+	return its == sortedOrder && !facts.Lenient.Fix(s.Block, nil, before...).Sources[s]
 }
 
-func sourcesBefore(s *syntax.Source) []*syntax.Source {
-	return s.Block.From[:slices.Index(s.Block.From, s)]
+func hasRightJoin(c *syntax.Block) bool {
+	return slices.ContainsFunc(c.From, func(s *syntax.Source) bool { return s.Join > syntax.LeftJoin })
 }
 
 // givesOneRow reports whether a select, which may be nil, plainly has one row at most.
@@ -212,12 +208,10 @@ func (p *plan) openInput(c *syntax.Block, keys, read []*syntax.Expr) bool {
 		p.innerLoops[s] = s.Join == syntax.InnerJoin
 	}
 	fixed := facts.Lenient.Fix(c, keys, leader)
-	if leader.Optional {
-		// The rows before it are met first, in an order of their own.
-		byKeys := facts.Lenient.Fix(c, keys)
-		for _, s := range sourcesBefore(leader) {
-			fixed.Sources[s] = byKeys.Sources[s]
-		}
+	if leader.Select != nil && !isOuterLoop(leader, its) {
+		// The other rows may be met first, in an order of their own.
+		fixed = facts.Lenient.Fix(c, keys)
+		fixed.Sources[leader] = true
 	}
 	open := p.openSources(c, fixed, read)
 	if mayBeIndexed(leader, its) {
