@@ -40,6 +40,12 @@ var reallyDifferent = []namedPair{
 	reversed("limit on an optional table", "SELECT s.name FROM t u LEFT JOIN (SELECT * FROM %s LIMIT 900) s ON s.id > u.id WHERE u.id = 1 LIMIT 1"),
 	reversed("concatenation two levels up", "SELECT group_concat(n) FROM (SELECT upper(name) AS n FROM %s WHERE id > 1)"),
 	reversed("limit", "SELECT id FROM %s LIMIT 2"),
+	{
+		"limit on sorted groups in a join", "multiset",
+		"SELECT u.name FROM (SELECT g FROM t GROUP BY g ORDER BY g) s JOIN t u ON u.id = s.g + 1 LIMIT 1",
+		"SELECT u.name FROM (SELECT g FROM t GROUP BY g ORDER BY g DESC) s JOIN t u ON u.id = s.g + 1 LIMIT 1",
+	},
+	reversed("limit on a materialized CTE in a join", "WITH s AS MATERIALIZED %s SELECT u.name FROM s LEFT JOIN t u ON u.id = s.id LIMIT 1"),
 	reversed("scalar subquery", "SELECT (SELECT id FROM %s)"),
 	reversed("row number", "SELECT id, row_number() OVER () FROM %s"),
 	reversed("lag in a partition", "SELECT id, lag(id) OVER (PARTITION BY g) FROM %s"),

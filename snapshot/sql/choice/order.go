@@ -68,7 +68,7 @@ func (p *plan) leader(c *syntax.Block) (*syntax.Source, order) {
 		if walksJSON(s) && !hasRightJoin(c) {
 			return s, sortedOrder
 		}
-		if s.Select == nil || p.dropsSort(c, s.Select) {
+		if s.Select == nil || p.dropsSort(s) {
 			continue
 		}
 		if found := p.orderOf(s.Select); found != noOrder && (isOuterLoop(s, found) || isScannedInOrder(s, found)) {
@@ -83,10 +83,12 @@ func walksJSON(s *syntax.Source) bool {
 		slices.Contains([]string{"json_each", "json_tree", "jsonb_each", "jsonb_tree"}, schema.Fold(s.TableName))
 }
 
-// dropsSort reports whether SQLite deletes a subquery's ORDER BY as useless. It does so in a join and
-// under another ORDER BY, unless the subquery has a LIMIT or the block has a call that may need the order.
-func (p *plan) dropsSort(c *syntax.Block, sub *syntax.Select) bool {
-	if len(sub.OrderBy) == 0 || sub.Limit != nil || sub.Recursive || len(p.windows[c]) > 0 {
+// dropsSort reports whether SQLite deletes a subquery's ORDER BY as useless. It does so in a join and under another ORDER BY,
+// unless the subquery has a LIMIT, aggregates or is MATERIALIZED, or the block has a call that may need the order.
+func (p *plan) dropsSort(s *syntax.Source) bool {
+	c, sub := s.Block, s.Select
+	isKeptWhole := sub.Blocks[len(sub.Blocks)-1].Grouped() || s.CTE != nil && s.CTE.Materialized
+	if len(sub.OrderBy) == 0 || sub.Limit != nil || sub.Recursive || isKeptWhole || len(p.windows[c]) > 0 {
 		return false
 	}
 	needsOrder := func(e *syntax.Expr) bool { return !e.Is(function.Extreme | function.CountsRows) }

@@ -105,7 +105,7 @@ type rewriter struct {
 	nested map[*syntax.Select]bool
 }
 
-// enclose puts text around a run of cores, outside whatever else is added to them.
+// enclose puts text around a run of blocks, outside whatever else is added to them.
 func (r *rewriter) enclose(blocks []*syntax.Block, opening, closing string) {
 	r.openings = append(r.openings, syntax.Insert(blocks[0].Pos, opening))
 	r.closings = append(r.closings, syntax.Insert(blocks[len(blocks)-1].End, closing))

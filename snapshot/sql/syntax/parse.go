@@ -118,7 +118,7 @@ func (b *builder) selectStatement(n *ast.SelectStmt, role Role, cte *CTE) *Selec
 
 func (b *builder) with(s *Select, n *ast.With) {
 	for _, def := range n.CTEs {
-		cte := &CTE{Span: spanOf(def), Name: def.Name.Name}
+		cte := &CTE{Span: spanOf(def), Name: def.Name.Name, Materialized: def.Materialized == ast.MaterializedYes}
 		for _, column := range def.Columns {
 			cte.Columns = append(cte.Columns, column.Name)
 		}

@@ -129,9 +129,11 @@ type CTE struct {
 	Name    string
 	Columns []string
 	Select  *Select
+	// Materialized is set if it says AS MATERIALIZED.
+	Materialized bool
 }
 
-// SetOp stands between two cores: UNION, UNION ALL, INTERSECT or EXCEPT.
+// SetOp stands between two blocks: UNION, UNION ALL, INTERSECT or EXCEPT.
 type SetOp struct {
 	Span
 	Op string
