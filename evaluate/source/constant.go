@@ -63,6 +63,9 @@ func (f *lexedFile) constant(from int, source string, nesting int) *text {
 	}
 	owner, name := m[1], m[2]
 	if place, found := f.values[variable{f.places[from].start, name}]; found && owner == "" {
+		if place < 0 {
+			place = f.valueJustBefore(from, name)
+		}
 		return f.constantAt(place, nesting)
 	}
 	isOwn := slices.Contains([]string{"", "this", "self", "cls", "Self", "Companion"}, owner)
@@ -76,6 +79,19 @@ func (f *lexedFile) constant(from int, source string, nesting int) *text {
 		return nil
 	}
 	return f.others.constant(f, owner, name, nesting)
+}
+
+// valueJustBefore returns the place of the value that Python's variable gets in the statement before a place, in its block, or 0.
+func (f *lexedFile) valueJustBefore(from int, name string) int {
+	start := f.lineStart(from)
+	if start == 0 || !f.indents {
+		return 0
+	}
+	previous := f.lineStart(start - 1)
+	if !f.is(previous, name) || !f.assignsAt(previous+1) || f.items[previous].column != f.items[start].column {
+		return 0
+	}
+	return previous + 2
 }
 
 // constantAt returns the value that a variable is given at a place, or nil if that is not all that it ever is.

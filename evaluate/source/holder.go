@@ -47,7 +47,7 @@ func places(c *code) []place {
 			top.pending = place{} // It had no body, as in an interface.
 		}
 		if name := c.functionAt(i); name != "" && c.indents {
-			stack = append(stack, block{place: place{function: name, start: it.start}, indent: c.indentOf(i)})
+			stack = append(stack, block{place: place{function: name, start: it.start}, indent: c.items[c.lineStart(i)].column})
 			top = &stack[len(stack)-1]
 		} else if name != "" {
 			top.pending = place{function: name, start: it.start}
@@ -94,11 +94,12 @@ func (c *code) isBodyOf(pending place, i int) bool {
 	return pending.function != "" && !slices.Contains([]string{"val", "var", "const", "let", "static"}, c.text(i-1))
 }
 
-func (c *code) indentOf(i int) int {
+// lineStart returns the place of the first item on the line of another.
+func (c *code) lineStart(i int) int {
 	for c.items[i].column < 0 {
 		i--
 	}
-	return c.items[i].column
+	return i
 }
 
 // functionAt returns the name of the function whose declaration has its keyword, or else its name, at a place.

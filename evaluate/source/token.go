@@ -84,6 +84,8 @@ func appendCode(all []item, code string, start int) []item {
 		switch {
 		case isLetter && inWord:
 			all[len(all)-1].text += string(c)
+		case unicode.IsDigit(c): // Java's lexer takes some numbers for names.
+			all = append(all, item{kind: numberItem, text: string(c), start: start + i})
 		case isLetter:
 			all = append(all, item{kind: wordItem, text: string(c), start: start + i})
 		case !unicode.IsSpace(c) && c != '\\': // Outside a string, a backslash only joins two lines.

@@ -98,6 +98,8 @@ func (w *Workspace) whyNotReviewed(file string, now *project.Project, oldSchema,
 		return "it has SQL that changed, in a language that is not read"
 	case snapshot.IsDownMigration(file):
 		return "it is the way down of a migration, or one for another engine"
+	case holds(w.After, file) && leadingVersion.MatchString(path.Base(file)):
+		return "it is neither among the queries nor run as a part of the schema; if it is a migration, name its folder with --migrations"
 	}
 	return "it is neither among the queries nor run as a part of the schema"
 }

@@ -14,13 +14,14 @@ var (
 	notThere     = regexp.MustCompile(`(?:^|: )no such (?:table|column|index|view|trigger):`)
 )
 
-// embeddedFiles makes a file of each script of a program. One that only drops tables is how the
-// program starts afresh, and says nothing of its schema.
+// embeddedFiles makes a file of each script of a program. One that only drops tables, or sets them aside,
+// is how the program starts afresh, and says nothing of its schema.
 func embeddedFiles(name string, scripts []string) []*file {
 	files := []*file{{name: name, embedded: true}}
 	for _, text := range scripts {
 		f := &file{name: name, text: text, embedded: true}
-		if f.has(statement.creates) || f.has(altersTable) || !f.has(dropsTable) {
+		clears := f.has(setsAside) || f.has(dropsTable) && !f.has(altersTable)
+		if f.has(statement.creates) || !clears {
 			files = append(files, f)
 		}
 	}
@@ -30,6 +31,14 @@ func embeddedFiles(name string, scripts []string) []*file {
 func altersTable(s statement) bool { return s.is("alter") }
 
 func renames(s statement) bool { return altersTable(s) && slices.Contains(s.words, "rename") }
+
+// asideName matches the name that a table gets while it is rebuilt.
+var asideName = regexp.MustCompile(`(?:^|_)(?:old|backup|bak|tmp|temp)(?:_|$)`)
+
+func setsAside(s statement) bool {
+	to := slices.Index(s.words, "to")
+	return renames(s) && to > 0 && s.words[to-1] == "rename" && to+1 < len(s.words) && asideName.MatchString(s.words[to+1])
+}
 
 func dropsTable(s statement) bool { return s.is("drop", "table") }
 
@@ -81,5 +90,6 @@ func (b *builder) undoEmbedded() error {
 // isForOlder reports whether a statement that names something missing shows its script to be an upgrade. Without
 // such a sign, the missing thing may be made by SQL that is put together at run time, and the schema is not known.
 func (b *builder) isForOlder(f *file, s statement) bool {
-	return b.sawUpgrade && s.defines() || !f.has(statement.createsTable) && s.is("drop") || altersTable(s) && !slices.Contains(s.words, "add")
+	isUpgrade := b.sawUpgrade || f.has(setsAside) || altersTable(s) && !slices.Contains(s.words, "add")
+	return isUpgrade && s.defines() || !f.has(statement.createsTable) && s.is("drop")
 }
