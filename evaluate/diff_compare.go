@@ -86,7 +86,7 @@ func (j *diffJob) compareVersions(ctx context.Context, old, now *upgrade.Usage) 
 		return err
 	}
 	if f.Status == Pass && a.unseen != nil {
-		message := fmt.Sprintf("%s and %s have changed places, and no call in its file shows that their values did too",
+		message := fmt.Sprintf("%s and %s have changed places, and no call in sight shows that their values did too",
 			align.Spell(a.unseen[0].Before), align.Spell(a.unseen[1].Before))
 		j.stop(valuesUnseen, message, "If they did, the two agree. Read the callers; --accept then records the change.")
 		return nil

@@ -130,6 +130,7 @@ func TestTheWitnessShowsTheOldBehaviourThatChanged(t *testing.T) {
 func TestAnEditedStatementHasOnlyItsNewBets(t *testing.T) {
 	const counted = "SELECT count(kind) AS n FROM boat"
 	testEdits(t, []edit{
+		{name: "a bet in a new column", old: "SELECT max(id) FROM boat", now: "SELECT max(id), count(kind) FROM boat", want: "extends|bets [count_nullable]"},
 		{name: "an old bet", old: counted, now: "SELECT count(b.kind) AS n FROM boat b", want: "pass|bets []"},
 		{name: "an old bet on a renamed column", migration: "ALTER TABLE boat RENAME kind TO drive;", old: counted, now: "SELECT count(drive) AS n FROM boat", want: "pass|bets []"},
 		{name: "a new bet of the same kind", old: counted, now: "SELECT count(kind) AS n, count(berth) AS moored FROM boat", want: "extends|bets [count_nullable]"},

@@ -274,6 +274,7 @@ func TestTheMigrationIsRunForWhatItComputes(t *testing.T) {
 		sorted = "ALTER TABLE boat ADD plain TEXT; UPDATE boat SET plain = lower(name);"
 		split  = "CREATE TABLE rig (boat INTEGER PRIMARY KEY, kind TEXT); INSERT INTO rig SELECT id, kind FROM boat WHERE kind NOT NULL; ALTER TABLE boat DROP kind;"
 		dear   = "SELECT id FROM boat WHERE fee > 5"
+		coded  = "ALTER TABLE boat ADD plan TEXT DEFAULT 'free'; UPDATE boat SET plan = 'paid' WHERE fee <> 0; ALTER TABLE boat DROP fee;"
 		raise  = ":exec UPDATE boat SET fee = 7 WHERE id = ?"
 	)
 	testEdits(t, []edit{
@@ -281,6 +282,8 @@ func TestTheMigrationIsRunForWhatItComputes(t *testing.T) {
 		{name: "the wrong unit", migration: cents, old: dear, now: "SELECT id FROM boat WHERE cents > 50", want: "fail"},
 		{name: "a write in another unit", migration: cents, old: raise, now: ":exec UPDATE boat SET cents = 700 WHERE id = ?", want: "pass"},
 		{name: "a write in the wrong unit", migration: cents, old: raise, now: ":exec UPDATE boat SET cents = 70 WHERE id = ?", want: "fail|boat.cents"},
+		{name: "another code", migration: coded, old: "SELECT id FROM boat WHERE fee = 0", now: "SELECT id FROM boat WHERE plan = 'free'", want: "pass"},
+		{name: "the wrong code", migration: coded, old: "SELECT id FROM boat WHERE fee > 0", now: "SELECT id FROM boat WHERE plan = 'paid'", want: "fail"},
 		{name: "a backfill", migration: sorted, old: "SELECT id FROM boat WHERE lower(name) = ?", now: "SELECT id FROM boat WHERE plain = ?", want: "extends"},
 		{name: "a backfill that is misread", migration: sorted, old: boatNamed, now: "SELECT id FROM boat WHERE plain = ?", want: "fail"},
 		{name: "a backfill beside a write", migration: sorted, old: addBoat, want: "unchanged"},

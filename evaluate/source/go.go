@@ -26,6 +26,8 @@ type goFile struct {
 	// own are the file's constants and variables, and shared those of the other files of its package.
 	own    map[string]ast.Expr
 	shared func() map[string]ast.Expr
+	// others are those files.
+	others func() []*ast.File
 	// locals are the names that the function at hand declares. The value is nil unless the name has only one.
 	locals map[string]ast.Expr
 	// scope is that function, or else the file.
@@ -40,12 +42,19 @@ func goTexts(file, content string, beside func() map[string]string) ([]text, err
 		return nil, verb.Errorf(verb.InvalidInput, "%.300s", err.Error())
 	}
 	g.own = declared(tree)
-	g.shared = sync.OnceValue(func() map[string]ast.Expr {
-		all, files := map[string]ast.Expr{}, beside()
+	g.others = sync.OnceValue(func() (trees []*ast.File) {
+		files := beside()
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if other, err := parser.ParseFile(g.positions, name, files[name], parser.SkipObjectResolution); err == nil {
-				maps.Copy(all, declared(other))
+				trees = append(trees, other)
 			}
+		}
+		return trees
+	})
+	g.shared = sync.OnceValue(func() map[string]ast.Expr {
+		all := map[string]ast.Expr{}
+		for _, other := range g.others() {
+			maps.Copy(all, declared(other))
 		}
 		return all
 	})
@@ -142,7 +151,7 @@ func (g *goFile) walk(top ast.Node, holder string) {
 		t := text{holder: holder, line: g.line(e)}
 		g.fold(&t, e, 0)
 		if statementStart.MatchString(t.value) {
-			t.calls = calls(g.scope, e)
+			t.calls = g.calls(e, t.value)
 		}
 		if len(above) > 0 {
 			switch parent := above[len(above)-1].(type) {

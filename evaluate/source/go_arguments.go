@@ -10,12 +10,23 @@ import (
 // goRunners are the methods of a prepared statement that take its values, each also with Context after it.
 var goRunners = []string{"Exec", "Query", "QueryRow"}
 
-// calls returns the values that each call under a node sends with a string, in order.
-// The string is given to the call, or to the preparing of its statement, by itself or under a name.
-func calls(scope ast.Node, value ast.Expr) (all [][]string) {
-	name := nameOf(scope, value)
+// calls returns the values that each call sends with a statement, in order. For a constant whose own
+// file has no such call, and whose parameters could change places, it looks in the rest of the package.
+func (g *goFile) calls(value ast.Expr, sql string) [][]string {
+	name := nameOf(g.scope, value)
+	all := callsWith(g.scope, value, name)
+	if len(all) == 0 && g.locals == nil && name != "" && strings.Count(sql, "?") > 1 {
+		for _, other := range g.others() {
+			all = append(all, callsWith(other, value, name)...)
+		}
+	}
+	return all
+}
+
+// callsWith reads those under a node. A string is given to the call, or to the preparing of its statement, by itself or under a name.
+func callsWith(scope ast.Node, value ast.Expr, name string) (all [][]string) {
 	isString := func(e ast.Expr) bool { return e == value || isIdent(e, name) }
-	for _, call := range callsUnder(scope, value) {
+	for _, call := range callsUnder(scope, value, name) {
 		place := slices.IndexFunc(call.Args, isString)
 		switch {
 		case place < 0:
@@ -31,7 +42,7 @@ func calls(scope ast.Node, value ast.Expr) (all [][]string) {
 // runs returns the values with which the statement that a call prepares is run.
 func runs(scope ast.Node, prepare *ast.CallExpr) (all [][]string) {
 	name := nameOf(scope, prepare)
-	for _, call := range callsUnder(scope, prepare) {
+	for _, call := range callsUnder(scope, prepare, name) {
 		method, isMethod := call.Fun.(*ast.SelectorExpr)
 		if !isMethod {
 			continue
@@ -68,9 +79,8 @@ func nameOf(scope ast.Node, value ast.Expr) string {
 
 // callsUnder lists those in which the name of a value may stand for it. In a function,
 // they lie between the value and the next assignment to its name.
-func callsUnder(scope ast.Node, value ast.Expr) (found []*ast.CallExpr) {
+func callsUnder(scope ast.Node, value ast.Expr, name string) (found []*ast.CallExpr) {
 	_, inFunction := scope.(*ast.FuncDecl)
-	name := nameOf(scope, value)
 	isName := func(e ast.Expr) bool { return isIdent(e, name) }
 	for n := range ast.Preorder(scope) {
 		switch n := n.(type) {

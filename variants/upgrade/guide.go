@@ -150,6 +150,9 @@ func (u *Upgrade) oldColumn(e *syntax.Expr) string {
 		return ""
 	}
 	text := qualified(qualifier, old.Name)
+	if u.columns[c] == nil {
+		return syntax.Fixed(text) // It is computed from that one, whose own values need not meet its conditions.
+	}
 	if recollated && (e.Parent != nil || e.Clause != syntax.InResult) {
 		text += " COLLATE " + syntax.Name(cmp.Or(c.Collation, "BINARY"))
 	}

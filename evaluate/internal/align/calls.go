@@ -53,7 +53,15 @@ func ValuesMoved(before, after [][]string) bool {
 	return slices.EqualFunc(before, after, sameValues) && !slices.EqualFunc(before, after, slices.Equal)
 }
 
-// A guess pairs two numbered parameters by what they meet alone.
+// bareList matches the name that a program's IN (?) gets.
+var bareList = regexp.MustCompile(`^list\d+$`)
+
+// byPlace reports whether a caller knows a parameter only by its place.
+func byPlace(p syntax.Placeholder) bool {
+	return Numbered(p.Name) || p.Slice && bareList.MatchString(p.Name)
+}
+
+// A guess pairs two such parameters by what they meet alone.
 type guess struct{ old, now syntax.Placeholder }
 
 // crossing returns the first two guesses that are in one order before the edit, and in the other after it.

@@ -55,7 +55,7 @@ func Parameters(oldVersion, newVersion Version) Pairing {
 	}
 	var guesses []guess
 	for i, k := range partners {
-		if k != Unpaired && Numbered(old[i].Name) && Numbered(now[k].Name) && !sendSame(oldVersion.sent(old[i]), newVersion.sent(now[k])) {
+		if k != Unpaired && byPlace(old[i]) && byPlace(now[k]) && !sendSame(oldVersion.sent(old[i]), newVersion.sent(now[k])) {
 			guesses = append(guesses, guess{old[i], now[k]})
 		}
 	}
@@ -68,6 +68,9 @@ func Numbered(name string) bool { return strings.Trim(name, "0123456789") == "" 
 func hasBare(sql string) bool {
 	return slices.ContainsFunc(syntax.Code(sql), func(t syntax.Token) bool { return t.Text == "?" })
 }
+
+// ownLevel is the place, among a parameter's keys, of its name or number.
+const ownLevel = 1
 
 func parameterKeys(v Version, list []syntax.Placeholder, byNumber bool) [][]string {
 	meetings, items := Meetings(v.SQL, v.Schema), make([][]string, len(list))
@@ -82,7 +85,7 @@ func parameterKeys(v Version, list []syntax.Placeholder, byNumber bool) [][]stri
 		}
 		items[i] = append([]string{v.sent(p), own, field}, meeting.keys()...)
 		for level, key := range items[i] {
-			if p.Slice && key != "" && level > 1 {
+			if p.Slice && key != "" && level != ownLevel {
 				items[i][level] += "\x00" + syntax.Slice
 			}
 		}

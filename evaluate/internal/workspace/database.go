@@ -51,7 +51,11 @@ func (w *Workspace) build(ctx context.Context, tree project.Tree, entries []stri
 	sources := snapshot.Sources{Root: tree.Root, Paths: entries, Embedded: embedded, MigrationOptions: w.options[joined(entries)]}
 	db, release, err := w.store.Build(ctx, sources)
 	if err != nil {
-		return &Database{Err: w.Tidy(err)}
+		cause := w.Tidy(err)
+		if cause.Code == verb.NotFound && cause.Hint == "" && tree.Sources != nil {
+			cause.Hint = "If a program holds the definitions, name its files, as in 'db/*.py'."
+		}
+		return &Database{Err: cause}
 	}
 	w.releases = append(w.releases, release)
 	return w.Adopt(db, tree.Path(strings.Join(entries, ", ")))
