@@ -15,6 +15,8 @@ CREATE TABLE parent (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE);
 CREATE TABLE child (id INTEGER PRIMARY KEY, parent REFERENCES parent ON DELETE CASCADE, name TEXT);
 CREATE TABLE log (note TEXT);
 CREATE TRIGGER logged AFTER INSERT ON parent BEGIN INSERT INTO log VALUES (json_object('id', new.id, 'name', new.name)); END;
+CREATE TABLE inbox (v TEXT);
+CREATE TRIGGER queued AFTER INSERT ON inbox BEGIN INSERT INTO dst (v) VALUES (new.v); END;
 CREATE TABLE account (id TEXT PRIMARY KEY DEFAULT (lower(hex(randomblob(16)))), name TEXT UNIQUE, bucket INT DEFAULT (abs(random()) % 2));
 CREATE TABLE login (account REFERENCES account, place TEXT);
 CREATE TABLE tree (id INTEGER PRIMARY KEY, up REFERENCES tree);
@@ -27,10 +29,11 @@ INSERT INTO account VALUES ('u1', 'ann', 0);
 INSERT INTO tree VALUES (1, NULL), (2, 1)`
 
 const (
-	addParent = "INSERT INTO parent (name) VALUES "
-	addChild  = "INSERT INTO child (parent, name) VALUES "
-	copyTo    = "INSERT INTO dst (v) SELECT v FROM "
-	addLogin  = "INSERT INTO login SELECT id, 'home' FROM account WHERE name = "
+	numberedNotes = "; INSERT INTO dst (k, v) SELECT 100 + rowid, note FROM log"
+	addParent     = "INSERT INTO parent (name) VALUES "
+	addChild      = "INSERT INTO child (parent, name) VALUES "
+	copyTo        = "INSERT INTO dst (v) SELECT v FROM "
+	addLogin      = "INSERT INTO login SELECT id, 'home' FROM account WHERE name = "
 )
 
 // A difference of "" stands for a match.
@@ -86,6 +89,11 @@ var writeCases = []struct {
 	{copyTo + "src ORDER BY k", copyTo + "src ORDER BY k DESC", judge.Effect},
 	{copyTo + "src ORDER BY id", copyTo + "src", judge.Effect},
 	{copyTo + "(SELECT * FROM src ORDER BY v)", copyTo + "(SELECT * FROM src ORDER BY v DESC)", judge.Effect},
+	{copyTo + "(SELECT * FROM src ORDER BY v) UNION ALL SELECT 'x'", copyTo + "(SELECT * FROM src ORDER BY v DESC) UNION ALL SELECT 'x'", judge.Effect},
+	{"INSERT INTO inbox SELECT v FROM src ORDER BY v", "INSERT INTO inbox SELECT v FROM src ORDER BY v DESC", judge.Effect},
+	{"INSERT INTO inbox SELECT v FROM src ORDER BY k", "INSERT INTO inbox SELECT v FROM src ORDER BY k, v", ""},
+	{"INSERT INTO inbox SELECT v FROM src", "INSERT INTO inbox SELECT v FROM src ORDER BY v DESC", ""},
+	{"INSERT INTO log SELECT v FROM src ORDER BY v" + numberedNotes, "INSERT INTO log SELECT v FROM src ORDER BY v DESC" + numberedNotes, judge.Effect},
 	{"INSERT INTO dst (v) SELECT value FROM json_each('[1, 2]')", "INSERT INTO dst (v) VALUES (2), (1)", judge.Effect},
 	{copyTo + "src ORDER BY k", copyTo + "src ORDER BY k, v", ""},
 	{copyTo + "src ORDER BY v", copyTo + "(SELECT * FROM src ORDER BY v)", ""},

@@ -24,6 +24,27 @@ func (p *plan) LeavesKeysOpen() bool {
 	})
 }
 
+// numberInOrder notes that it counts which row of an INSERT gets which automatic key, in its table and in those
+// that its triggers add rows to. It reports whether there is any such key.
+func (p *plan) numberInOrder(w *syntax.Write) (found bool) {
+	tables := []*schema.Table{w.Target.Table}
+	for i := 0; i < len(tables); i++ {
+		t := tables[i]
+		if (t.RowID != nil || p.mayReadRowID(t)) && (i > 0 || numbering(w, nil) != facts.Never) {
+			p.keysInOrder[t], found = true, true
+		}
+		for _, trigger := range syntax.Triggers(t) {
+			for _, write := range trigger.Uses.Writes {
+				into := p.schema.Table(write.Table)
+				if trigger.Event == "INSERT" && write.Verb == "insert" && into != nil && !slices.Contains(tables, into) {
+					tables = append(tables, into)
+				}
+			}
+		}
+	}
+	return found
+}
+
 // inserts reports whether an INSERT into a table with an INTEGER PRIMARY KEY passes a test.
 func (p *plan) inserts(test func(*syntax.Write) bool) bool {
 	return p.query != nil && slices.ContainsFunc(p.query.Writes, func(w *syntax.Write) bool {
@@ -72,11 +93,11 @@ func (q *Query) markNumbered(t *schema.Table, h *value.History) error {
 }
 
 // mayReadRowID reports whether the statement, or one of a table's triggers, may see a rowid that no column holds.
-func (q *Query) mayReadRowID(t *schema.Table) bool {
-	if q.query == nil {
+func (p *plan) mayReadRowID(t *schema.Table) bool {
+	if p.query == nil {
 		return true
 	}
-	return slices.ContainsFunc(append([]string{q.query.SQL}, t.Triggers...), func(sql string) bool {
+	return slices.ContainsFunc(append([]string{p.query.SQL}, t.Triggers...), func(sql string) bool {
 		names, _ := syntax.Words(sql)
 		return slices.ContainsFunc(names, func(name string) bool { return schema.IsRowIDName(name) || name == "last_insert_rowid" })
 	})

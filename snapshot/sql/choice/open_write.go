@@ -51,10 +51,7 @@ func (p *plan) findInInsert(w *syntax.Write, keysInOrder bool) {
 	if w.Input == nil {
 		return
 	}
-	numbersInOrder := t.RowID != nil && (keysInOrder || p.orderOf(w.Input) == sortedOrder) && numbering(w, nil) != facts.Never
-	if numbersInOrder {
-		p.keysInOrder[t] = true
-	}
+	numbersInOrder := (keysInOrder || p.isSorted(w.Input)) && p.numberInOrder(w)
 	resolves := slices.Contains([]string{"IGNORE", "REPLACE", "FAIL"}, w.Conflict) || len(w.Upserts) > 0
 	if numbersInOrder || resolves || strings.Contains(schema.Fold(t.SQL), "conflict") || t.HasTriggers() || len(p.query.Statements) > 1 {
 		p.openOrder(w.Input, nil)

@@ -51,6 +51,12 @@ func (p *plan) orderOf(s *syntax.Select) order {
 	return found
 }
 
+// isSorted reports whether a sort decides the order of a select's rows, or of those of an arm of its UNION ALL.
+func (p *plan) isSorted(s *syntax.Select) bool {
+	armIsSorted := func(c *syntax.Block) bool { return p.orderOfBlock(c) == sortedOrder }
+	return p.orderOf(s) == sortedOrder || p.orderOf(s) == writtenOrder && slices.ContainsFunc(s.Blocks, armIsSorted)
+}
+
 func (p *plan) orderOfBlock(c *syntax.Block) order {
 	switch {
 	case c.Values:

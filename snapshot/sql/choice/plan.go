@@ -26,7 +26,8 @@ type plan struct {
 	// Opaque is set if the query does not parse and may have choices that nobody can list.
 	Opaque bool
 
-	query *syntax.Query
+	query  *syntax.Query
+	schema *schema.Schema
 	// cuts are the selects of which it is open which rows are kept, but for an Outer one.
 	cuts     []*syntax.Select
 	sortings []sorting
@@ -58,10 +59,11 @@ type plan struct {
 func analyze(sql string, s *schema.Schema, options Options) plan {
 	q, err := syntax.Parse(sql, s)
 	if err != nil {
-		return plan{Opaque: true}
+		return plan{Opaque: true, schema: s}
 	}
 	p := plan{
 		query:       q.Inlined(),
+		schema:      s,
 		shuffled:    map[*syntax.Source]bool{},
 		innerLoops:  map[*syntax.Source]bool{},
 		keysInOrder: map[*schema.Table]bool{},

@@ -13,7 +13,6 @@ type Query struct {
 	// Stmt is the query as written.
 	Stmt      *sandbox.Stmt
 	conn      *sandbox.Conn
-	schema    *schema.Schema
 	writes    bool
 	rewritten map[Resolution]*sandbox.Stmt
 	random    randomKey
@@ -42,7 +41,7 @@ type Options struct {
 
 // Compile compiles a user's statement and finds its open choices. Its parameters take their values from [sandbox.Conn.Bind].
 func Compile(conn *sandbox.Conn, sql string, s *schema.Schema, options Options) (*Query, error) {
-	q := &Query{conn: conn, schema: s, writes: options.Writes, rewritten: map[Resolution]*sandbox.Stmt{}, shared: sharedKeys{}}
+	q := &Query{conn: conn, writes: options.Writes, rewritten: map[Resolution]*sandbox.Stmt{}, shared: sharedKeys{}}
 	var err error
 	q.view = options.View
 	if q.Stmt, err = q.Prepare(sql); err != nil {
