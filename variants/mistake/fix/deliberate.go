@@ -95,7 +95,7 @@ func (r *replacement) signsAt(s *Statement, p place) signs {
 }
 
 // testsItself reports whether a draft has a test of its own for the cases that the new expression treats otherwise:
-// one for equality beside a bound on the same operands, or one of its column within the same result.
+// one for equality beside a bound on the same operands, or one of its columns within the same result.
 func (r *replacement) testsItself(s *Statement, p place) bool {
 	if isBound(p.term) {
 		return slices.ContainsFunc(s.places, func(t *term) bool {
@@ -104,7 +104,7 @@ func (r *replacement) testsItself(s *Statement, p place) bool {
 		})
 	}
 	top, columns := topOf(p.written), p.all(isColumn)
-	if !isResult(top) || len(columns) != 1 || len(r.broughtColumns()) > 0 || p.column != nil || p.term.has(isAggregate) {
+	if !isResult(top) || len(columns) == 0 || len(r.broughtColumns()) > 0 || p.column != nil || p.term.has(isAggregate) {
 		return false
 	}
 	return slices.ContainsFunc(s.uses(columns[0].row, columns[0].column), func(e *syntax.Expr) bool {
@@ -112,7 +112,11 @@ func (r *replacement) testsItself(s *Statement, p place) bool {
 			_, ok := r.matchAt(s, t)
 			return ok
 		}
-		return topOf(e) == top && testOf(e) != nil && !s.termAt(testOf(e)).has(isMatch)
+		if topOf(e) != top || testOf(e) == nil {
+			return false
+		}
+		test := s.termAt(testOf(e))
+		return !test.has(isMatch) && !slices.ContainsFunc(columns, func(c *term) bool { return !test.has(c.isSameColumn) })
 	})
 }
 
@@ -140,6 +144,7 @@ func (r *replacement) usesOfBrought(s *Statement, p place) (found signs) {
 		if !bound {
 			continue
 		}
+		found |= combines.when(s.isCombinedOutside(p.written, brought.column))
 		isGuard := r.to.column == nil && !r.from.isLink() && isFilter(p.written)
 		found |= assigns.when(s.assigns(row, brought.column) && !isGuard)
 		found |= opposes.when(!r.from.isLink() && slices.ContainsFunc(p.written.Block.Conditions(), func(c *syntax.Expr) bool {
@@ -153,6 +158,17 @@ func (r *replacement) usesOfBrought(s *Statement, p place) (found signs) {
 		}
 	}
 	return found
+}
+
+// isCombinedOutside reports whether e is in the value of a subquery that is calculated with another one, which yields a column.
+func (s *Statement) isCombinedOutside(e *syntax.Expr, column *schema.Column) bool {
+	owner := e.Block.Select.Owner
+	if owner == nil || !isArithmetic(owner.Parent) || !isResult(topOf(e)) {
+		return false
+	}
+	other := analysis.Only(analysis.Sibling(owner).Select)
+	return other != nil && other.Outputs[0].Expr.Has(func(x *syntax.Expr) bool { return x.Column == column }) &&
+		!other.Outputs[0].Expr.Has(func(x *syntax.Expr) bool { return x.Column != nil && x.Column != column })
 }
 
 // signOfUse reads one use of a brought column. A draft that knows both of two columns has chosen.

@@ -151,7 +151,7 @@ func (f *Fix) Rewrite(s *Statement) *Rewrite {
 	}
 	r := &Rewrite{Hazard: f.Hazard}
 	edited, made := applyAll(f.edits, s)
-	if f.rebuilt && !slices.ContainsFunc(made, isSpecific) || len(made) > 0 && edited.twins() > s.twins() {
+	if f.rebuilt && !slices.ContainsFunc(made, isSpecific) || len(made) > 0 && f.spoils(s, edited) {
 		edited, made = s, nil
 	}
 	var words []string
@@ -171,6 +171,12 @@ func (f *Fix) Rewrite(s *Statement) *Rewrite {
 		return nil
 	}
 	return r
+}
+
+// spoils reports whether edits give a statement a flaw that it did not have, and that the corrected one did not get.
+func (f *Fix) spoils(s, edited *Statement) bool {
+	bare := func(s *Statement) int { return len(mistake.RewritesOf("bare_column", s.Query, nil)) }
+	return edited.twins() > s.twins() || bare(edited) > bare(s) && bare(f.right) <= bare(f.wrong)
 }
 
 // isDeclined reports whether an edit has a match that the statement seems to mean.

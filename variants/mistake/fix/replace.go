@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -203,7 +204,14 @@ func (r *replacement) matches(s *Statement) []place {
 			places = append(places, p)
 		}
 	}
-	return places
+	// A name gets the edit from the result that it stands for.
+	return slices.DeleteFunc(slices.Clone(places), func(p place) bool {
+		return slices.ContainsFunc(places, func(o place) bool { return standsFor(p.written, o.written) })
+	})
+}
+
+func standsFor(name, result *syntax.Expr) bool {
+	return name.Target != nil && (name.Target == result || standsFor(name.Target, result))
 }
 
 // needed lists the variables that the new expression, or its join, takes from the draft.
@@ -223,6 +231,12 @@ func (r *replacement) matchAt(s *Statement, t *term) (p place, ok bool) {
 		p.binding, ok = r.matchFactor(s, t)
 	case r.from.head == "count" && t.head == countAllHead:
 		ok = countsRows(r.from.args[0]) && r.to.defined.Distinct
+	case r.from.head == "count" && t.head == "count" && r.to.defined.Distinct:
+		for _, counted := range append(equalTo(t.args[0], s.conditions), t.args[0]) {
+			if b, same := r.match(r.from.args[0], counted, binding{}); same {
+				p.binding, ok = b, true
+			}
+		}
 	case isChain(r.from.defined) && t.head == r.from.head && len(t.args) > len(r.from.args):
 		p.binding, p.rest, ok = r.matchAmong(r.from.args, t.args, binding{})
 	default:
@@ -336,9 +350,12 @@ func hasBareColumn(t *term) bool {
 	return t.column != nil || !t.defined.Aggregate && slices.ContainsFunc(t.args, hasBareColumn)
 }
 
-// aliasOf returns the folded alias of the result column that e is a part of, or "".
+// aliasOf returns the folded alias of the result column that e is a part of, itself or as the value of a subquery, or "".
 func aliasOf(e *syntax.Expr) string {
 	for _, result := range e.Block.Results {
+		if result.Expr == topOf(e) && e.Block.Select.Role == syntax.RoleScalar {
+			return cmp.Or(aliasOf(e.Block.Select.Owner), schema.Fold(result.Alias))
+		}
 		if result.Expr == topOf(e) {
 			return schema.Fold(result.Alias)
 		}
@@ -351,15 +368,22 @@ func (r *replacement) isMade(s *Statement, p place) bool {
 	if isLiteral(r.from) {
 		return false
 	}
-	for e := p.written; e != nil; e = e.Parent {
-		if t := s.terms[e]; t != nil && r.isCorrect(t, p.binding) {
-			return true
-		}
-	}
-	if p.opposite && r.isCorrect(p.negated(), p.binding) {
+	if r.liesInCorrect(s, p.written, p.binding) || p.opposite && r.isCorrect(p.negated(), p.binding) {
 		return true
 	}
 	return r.from.isLink() && r.holds(s, r.to, p.binding)
+}
+
+// liesInCorrect reports whether e is a part of the new expression, where it stands or wherever its result is read.
+func (r *replacement) liesInCorrect(s *Statement, e *syntax.Expr, b binding) bool {
+	for x := e; x != nil; x = x.Parent {
+		if t := s.terms[x]; t != nil && r.isCorrect(t, b) {
+			return true
+		}
+	}
+	return feedsReader(e) && len(s.readers[e]) > 0 && !slices.ContainsFunc(s.readers[e], func(name *syntax.Expr) bool {
+		return name.Source == nil || !r.liesInCorrect(s, name, b)
+	})
 }
 
 func (r *replacement) isCorrect(t *term, b binding) bool {

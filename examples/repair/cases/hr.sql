@@ -1,0 +1,8 @@
+CREATE TABLE departments (id INTEGER PRIMARY KEY, org_id INTEGER NOT NULL, code TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (org_id, code));
+CREATE TABLE employees (id INTEGER PRIMARY KEY, org_id INTEGER NOT NULL, dept_code TEXT, manager_id INTEGER REFERENCES employees (id), full_name TEXT NOT NULL, email TEXT NOT NULL, kind TEXT NOT NULL, salary REAL NOT NULL, fte REAL NOT NULL DEFAULT 1, offer_on TEXT NOT NULL, start_on TEXT NOT NULL, left_on TEXT, rating INTEGER NOT NULL DEFAULT -1);
+CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL, status TEXT NOT NULL, lead_id INTEGER REFERENCES employees (id), default_rate REAL NOT NULL, internal INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE time_entries (id INTEGER PRIMARY KEY, employee_id INTEGER NOT NULL REFERENCES employees (id), project_id INTEGER NOT NULL REFERENCES projects (id), day TEXT NOT NULL, minutes INTEGER NOT NULL, break_minutes INTEGER NOT NULL DEFAULT 0, rate REAL NOT NULL, approved_by INTEGER REFERENCES employees (id), note TEXT);
+CREATE TABLE leave (id INTEGER PRIMARY KEY, employee_id INTEGER NOT NULL REFERENCES employees (id), type TEXT NOT NULL, first_day TEXT NOT NULL, last_day TEXT NOT NULL, status TEXT NOT NULL);
+CREATE TABLE expenses (id INTEGER PRIMARY KEY, employee_id INTEGER NOT NULL REFERENCES employees (id), employee_email TEXT, amount REAL NOT NULL, receipt_no TEXT, spent_on TEXT NOT NULL);
+CREATE TABLE expenses_draft (id INTEGER PRIMARY KEY, employee_id INTEGER NOT NULL, amount REAL NOT NULL, spent_on TEXT NOT NULL);
+CREATE VIEW current_staff AS SELECT id, org_id, dept_code, manager_id, full_name, kind, salary, fte FROM employees WHERE left_on IS NULL;
