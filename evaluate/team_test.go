@@ -128,7 +128,7 @@ func TestALongFileLosesNoLessonAndNoBadEntry(t *testing.T) {
 	}
 	add("Whole", "SELECT id / 2 FROM customers", "SELECT CAST(id AS REAL) / 2 FROM customers")
 	add("Sound", "SELECT amount FROM orders WHERE id = 1", "SELECT amount FROM orders WHERE id = 2")
-	add("New word", "SELECT name FROM customers", "SELECT nmae FROM customers")
+	add("New word", "SELECT name FROM customers", "SELECT surname FROM customers")
 	add("Known words", "SELECT id FROM orders", "SELECT id FROM orders WHERE name <> 1")
 	add("Same", "SELECT id FROM orders", "select id from orders;")
 	d.writeTeamFile(text)
