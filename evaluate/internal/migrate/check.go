@@ -123,7 +123,11 @@ func (p *plan) search(effort float64, report *Report) (map[harm.Harm]int, error)
 			whole = append(whole, source)
 		}
 	}
-	aims := aim.Statements(p.setting.DB.Schema, p.trace, p.used, whole, p.breaches)
+	collisions, err := aim.Collisions(p.ctx, p.setting, p.trace)
+	if err != nil {
+		return nil, err
+	}
+	aims := append(aim.Statements(p.setting.DB.Schema, p.trace, p.used, whole, p.breaches), collisions...)
 	least := fewStates + 2*len(aims)
 	states := least
 	if len(whole)+len(p.trace.Restated)+len(p.breaches) > 0 {

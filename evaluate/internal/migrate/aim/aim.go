@@ -49,7 +49,7 @@ func Statements(before *schema.Schema, t *trace.Trace, used, changed []*schema.T
 		if seen.admits(sql) {
 			aims = append(aims, sql)
 			if q, err := syntax.Parse(sql, before); err == nil {
-				aims = slices.Concat(aims, unescaped(q), confusable(q))
+				aims = append(aims, unescaped(q)...)
 			}
 		}
 	}

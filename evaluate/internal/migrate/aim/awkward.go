@@ -8,13 +8,9 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 )
 
 // This file asks for the values that conversions are known to spoil, and that no condition of a step leads to.
-
-// longestCut bounds the texts that are asked for to see a cut.
-const longestCut = 4096
 
 // awkward asks for what a column's new type may not hold: a numeral with leading zeros, cents that
 // no real holds exactly, a key that is too long for a real, and a default of another type than the column's own.
@@ -24,7 +20,7 @@ func awkward(c *trace.Column) (aims []string) {
 	retyped := becomes(func(h trace.Home) bool { return h.Verbatim && h.Column.Affinity != c.Old.Affinity })
 	toReal := becomes(func(h trace.Home) bool { return h.Verbatim && h.Column.Affinity == schema.Real })
 	switch {
-	case toNumber && retyped && c.Old.Affinity == schema.Text:
+	case toNumber && c.Old.Affinity == schema.Text:
 		aims = append(aims, holding(c.Old, "'007'"), holding(c.Old, "'none'"))
 	case toNumber && c.Consulted && c.Old.Affinity == schema.Real:
 		aims = append(aims, holding(c.Old, "1.15"), holding(c.Old, "19.99"))
@@ -82,69 +78,4 @@ func unescaped(q *syntax.Query) (aims []string) {
 		}
 	})
 	return aims
-}
-
-// confusable asks for two rows that an expression makes alike: by replacing a text, cutting it short, or joining two.
-func confusable(q *syntax.Query) (aims []string) {
-	isConstant := func(e *syntax.Expr) bool { return e.Kind == syntax.Literal }
-	for _, e := range q.Exprs {
-		var pair [2]string
-		switch {
-		case e.Op == "||":
-			aims = append(aims, runTogether(e)...)
-			continue
-		case e.Kind != syntax.Call || len(e.Args) != 3 || !isConstant(e.Args[1]) || !isConstant(e.Args[2]):
-			continue
-		case e.Name == "replace":
-			pair = [2]string{"a" + e.Args[1].Value.String() + "b", "a" + e.Args[2].Value.String() + "b"}
-		case e.Name == "substr" || e.Name == "substring":
-			kept := strings.Repeat("a", int(max(0, min(longestCut, e.Args[1].Value.Int()+e.Args[2].Value.Int()))))
-			pair = [2]string{kept + "x", kept + "y"}
-		default:
-			continue
-		}
-		if c := innermost(e.Args[0]); c != nil && c.Affinity == schema.Text {
-			aims = append(aims, holding(c, value.Text(pair[0]).SQL(), value.Text(pair[1]).SQL()))
-		}
-	}
-	return aims
-}
-
-// runTogether asks for two rows that give one text where a concatenation ends in two columns,
-// side by side or around a separator that they may hold themselves.
-func runTogether(e *syntax.Expr) []string {
-	left, separator := e.Args[0], ""
-	if left.Op == "||" && left.Args[1].Kind == syntax.Literal {
-		left, separator = left.Args[0], left.Args[1].Value.String()
-	}
-	if left.Op == "||" {
-		left = left.Args[1]
-	}
-	a, b := innermost(left), innermost(e.Args[1])
-	switch {
-	case a == nil || b == nil || a == b || a.Table != b.Table:
-		return nil
-	case separator == "":
-		return []string{rowsWith([]*schema.Column{a, b}, []string{digits(a, "1"), digits(b, "23")}, []string{digits(a, "12"), digits(b, "3")})}
-	case a.Affinity != schema.Text || b.Affinity != schema.Text:
-		return nil
-	}
-	joined := func(parts ...string) string { return value.Text(strings.Join(parts, separator)).SQL() }
-	return []string{rowsWith([]*schema.Column{a, b}, []string{joined("a", "b"), joined("c")}, []string{joined("a"), joined("b", "c")})}
-}
-
-// digits writes a numeral as a constant of a column's type.
-func digits(c *schema.Column, numeral string) string {
-	if c.Affinity == schema.Text {
-		return "'" + numeral + "'"
-	}
-	return numeral
-}
-
-// innermost returns the column that calls such as lower(trim(name)) work on, or nil.
-func innermost(e *syntax.Expr) *schema.Column {
-	for e = e.Origin(); e.Kind == syntax.Call && len(e.Args) > 0; {
-		e = e.Args[0].Origin()
-	}
-	return e.Column
 }

@@ -118,6 +118,8 @@ func (c *comparison) candidates(r row, column *trace.Column, earlier value.Value
 	likely := []value.Value{outcome, earlier}
 	if v.Kind() == value.KindText && outcome.IsNumber() {
 		likely[0] = value.Text(canonical(outcome).String())
+	} else if v.IsNumber() {
+		likely[0] = asNumber(outcome)
 	}
 	var others []value.Value
 	for _, row := range c.Before[r.table.Old] {
