@@ -108,7 +108,8 @@ func (s *Service) checkVersions(ctx context.Context, v versions) (CheckReply, er
 	defer release()
 	share := v.share(ctx, p)
 	reply, err := p.searchOnly(ctx, share*effort)
-	if err == nil && share < 1 && reply.Status == Inconclusive {
+	isWeak := func(k Check) bool { return k.Reason == weakSearch || k.Reason == emptyReference }
+	if err == nil && share < 1 && slices.ContainsFunc(reply.Checks, isWeak) {
 		reply, err = p.searchOnly(ctx, effort)
 	}
 	if err != nil {

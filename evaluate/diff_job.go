@@ -115,7 +115,7 @@ func (j *diffJob) compare(ctx context.Context) (err error) {
 	if !edited && (j.After.MayBeStep || j.upgrade == nil && j.DB.SameSchema(j.oldDB)) {
 		return nil
 	}
-	if edited && j.After.Pieces != "" && j.After.Pieces != j.Before.Pieces {
+	if edited && j.After.Pieces != j.Before.Pieces && j.Before.File == j.File && j.Before.Name == j.Name {
 		return nil // A clause may have moved between it and them. Its function is named as not reviewed.
 	}
 	if j.DB.Err != nil {

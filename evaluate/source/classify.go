@@ -24,7 +24,7 @@ var (
 	// clause matches a piece of a statement. In lower case it takes a sign that prose lacks.
 	clause = regexp.MustCompile(`(?:^|\})[\s(),]*(?:SELECT|FROM|WHERE|AND|OR|SET|VALUES|UNION|HAVING|LIMIT|OFFSET|RETURNING|ON CONFLICT|` +
 		`(?:ORDER|GROUP) BY|(?:(?:LEFT|INNER|CROSS|OUTER) )*JOIN)(?:\s+\S*[^A-Z\s]|\s+$)|\s(?:ASC|DESC|IS (?:NOT )?NULL|IN \()[\s,)]*$|` +
-		`\(\s*SELECT\s|[\w)']\s+(?:AND|OR)\s+\(?[a-z][\w.]*\s*(?:[=<>]|!=|IS\s|IN\s|LIKE\s)|` +
+		`\(\s*SELECT\s|\w IN \([{?:]|[\w)']\s+(?:AND|OR)\s+\(?[a-z][\w.]*\s*(?:[=<>]|!=|IS\s|IN\s|LIKE\s)|` +
 		`(?i:[\w)]\s+(?:[=<>]|[<>!]=|<>|like)\s+(?:\?|[:@$]\w)|\w=\?|^\s*pragma\s+(?:foreign_keys|recursive_triggers|case_sensitive_like)\s*=|^\s+(?:order by|group by|where)\s)`)
 	// sign matches what SQL has and prose does not.
 	sign = regexp.MustCompile(`(?i)[=<>(,]\s*(?:\?|[:@$]\w)|\bselect\s+\*|\(\*\)|\bvalues\s*\(|\b(?:set|where|on)\s+\S+\s*[=<>]|\border by\b`)

@@ -31,7 +31,7 @@ func (w *Workspace) Gaps(ctx context.Context, old, now *project.Project) ([]Gap,
 	if err != nil {
 		return nil, err
 	}
-	gaps := slices.Concat(editedUnchecked(old.Unchecked, now.Unchecked), reordered(old.Statements, now.Statements))
+	gaps := slices.Concat(editedUnchecked(old.Unchecked, now.Unchecked), droppedPieces(old, now), reordered(old.Statements, now.Statements))
 	oldSchema, newSchema := w.schemaFiles(w.Before), w.schemaFiles(w.After)
 	for _, file := range files {
 		if reason := w.whyNotReviewed(file, now, oldSchema, newSchema); reason != "" {
@@ -125,6 +125,19 @@ func editedUnchecked(old, now []project.Statement) (gaps []Gap) {
 	for _, group := range byHolder(now) {
 		if s := group[0]; !known[textOf(group)] {
 			gaps = append(gaps, Gap{File: s.File, Line: s.Line, Name: s.Name, Reason: s.Unchecked})
+		}
+	}
+	return gaps
+}
+
+// droppedPieces names each function that added pieces to a statement, and now adds none. The statement may be as it was.
+func droppedPieces(old, now *project.Project) (gaps []Gap) {
+	for _, group := range byHolder(old.Unchecked) {
+		isThere := func(s project.Statement) bool { return s.File == group[0].File && s.Name == group[0].Name }
+		hadPiece := slices.ContainsFunc(group, func(s project.Statement) bool { return s.IsPiece })
+		if i := slices.IndexFunc(now.Statements, isThere); i >= 0 && hadPiece && !slices.ContainsFunc(now.Unchecked, isThere) {
+			s := now.Statements[i]
+			gaps = append(gaps, Gap{File: s.File, Line: s.Line, Name: s.Name, Reason: "its old version was put together at run time"})
 		}
 	}
 	return gaps
