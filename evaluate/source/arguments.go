@@ -1,7 +1,6 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -178,11 +177,12 @@ func (f *lexedFile) sources(values []span) (texts []string) {
 func (f *lexedFile) readsByName(i int) bool {
 	switch f.language {
 	case javaScript, typeScript:
-		return !asArrays.MatchString(f.content)
+		return !slices.ContainsFunc(asArrays, func(sign string) bool { return strings.Contains(f.content, sign) })
 	case rust:
 		return f.is(i-3, "query", "!", "(") || f.is(i-5, "query_as", "!", "(")
 	}
 	return f.annotated(i) != ""
 }
 
-var asArrays = regexp.MustCompile(`\.(?:pluck|raw|values)\((?:true)?\)|rowMode|\.columns\b`)
+// asArrays are the signs that a program in JavaScript reads rows by place.
+var asArrays = []string{".pluck(", ".raw()", ".raw(true)", ".values()", "rowMode", ".columns"}

@@ -45,14 +45,14 @@ func (p *programs) constant(user *lexedFile, owner, name string, nesting int) *t
 
 // declaring lists the files that declare a name outside any function.
 func (p *programs) declaring(owner, name string) (files []*lexedFile) {
-	pattern := regexp.QuoteMeta(name) + `\b[^=\n"(]*=`
+	starts := []string{name}
 	if !capitals.MatchString(name) {
-		pattern = `(?:const val|static final String) ` + pattern
+		starts = []string{"const val " + name, "static final String " + name}
 	}
-	contents, declaration := p.contents(), regexp.MustCompile(pattern)
+	contents := p.contents()
 	for _, file := range slices.Sorted(maps.Keys(contents)) {
 		content := contents[file]
-		if !strings.Contains(content, name) || isGenerated(file, content) || !declaration.MatchString(content) {
+		if !slices.ContainsFunc(starts, func(start string) bool { return assigns(content, start) }) || isGenerated(file, content) {
 			continue
 		}
 		if owner != "" && !isModule(file, owner) && !declaresType(content, owner) {
@@ -63,6 +63,19 @@ func (p *programs) declaring(owner, name string) (files []*lexedFile) {
 		}
 	}
 	return files
+}
+
+// typeAndEquals matches what stands between a name and its value.
+var typeAndEquals = regexp.MustCompile(`^(?:[ :][^=\n"(]*)?=`)
+
+// assigns reports whether a program may give a value to the name in which some text ends. It saves the lexing of most.
+func assigns(content, start string) bool {
+	for _, rest := range strings.Split(content, start)[1:] {
+		if typeAndEquals.MatchString(rest) {
+			return true
+		}
+	}
+	return false
 }
 
 // agreed returns the value that all of some files give a name, or nil.
