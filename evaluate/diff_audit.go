@@ -10,6 +10,9 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 )
 
+// reviewAuditSeconds keeps a remark from holding up the verdicts, as a bet about a LIMIT of hundreds of rows would.
+const reviewAuditSeconds = 4.0
+
 // audit lists the hidden bets that a statement makes and its old version, if it has one, did not.
 // They never fail the review: there is nothing that they could be wrong against.
 func (j *diffJob) audit(ctx context.Context) {
@@ -21,7 +24,7 @@ func (j *diffJob) audit(ctx context.Context) {
 		return
 	}
 	request := auditRequestOf(j.Setting, j.After.SQL)
-	request.Limit = new(maxFindings)
+	request.Limit, request.Seconds = new(maxFindings), new(reviewAuditSeconds)
 	reply, err := j.service.Audit(ctx, request)
 	if err != nil {
 		cause := j.workspace.Tidy(err)
@@ -55,7 +58,7 @@ func (j *diffJob) oldFindings(ctx context.Context, kinds []Finding) []Finding {
 		setting.DB, setting.Config.Assumptions = j.oldDB, j.upgrade.Assumptions(setting.Config.Assumptions)
 	}
 	request := auditRequestOf(setting, j.Before.SQL)
-	request.Limit = new(maxFindings)
+	request.Limit, request.Seconds = new(maxFindings), new(reviewAuditSeconds)
 	for _, f := range kinds {
 		if f.Lesson == "" {
 			request.Mistakes = append(request.Mistakes, f.Mistake)
