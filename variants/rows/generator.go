@@ -56,6 +56,8 @@ type Config struct {
 	// malformed. It is for SQL that runs once on rows that anything may have written, as a migration does.
 	// That may see any table, so the parents that no statement reads are loaded too.
 	DistrustsFormats bool
+	// NullParameters lets relaxed states make any parameter NULL, unless it has a rule or a write needs its value.
+	NullParameters bool
 	// Memo may be nil.
 	Memo Memo
 }
@@ -137,7 +139,10 @@ func Open(ctx context.Context, conn *sandbox.Conn, config Config) (*Generator, e
 	g.model = model.New(conn, config.DB.Schema, statements, rules)
 	g.model.LoadAll = g.model.LoadAll || config.DistrustsFormats
 	g.solver = solve.New(conn, g.model, g.rand, config.Now)
-	g.study = &study.Study{Solver: g.solver, Today: data, Rules: config.Parameters, DistrustsFormats: config.DistrustsFormats}
+	g.study = &study.Study{
+		Solver: g.solver, Today: data, Rules: config.Parameters,
+		DistrustsFormats: config.DistrustsFormats, NullParameters: config.NullParameters,
+	}
 	if err := g.study.Run(statements); err != nil {
 		return nil, err
 	}

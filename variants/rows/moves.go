@@ -44,8 +44,11 @@ var moves = []move{
 	{"near", 30, varying, changeCell((*build.Draft).SetNear)},
 	{"redraw", 45, varying, changeCell((*build.Draft).Redraw)},
 	{"unusual", 100, varying, (*trial).unusual},
+	{"relax", 40, varying, (*trial).relax},
 	{"twin", 150, varying, changeRow((*build.Draft).Twin)},
 	{"twin-family", 90, varying, changeRow((*build.Draft).TwinFamily)},
+	{"series", 60, varying, (*trial).series},
+	{"share", 120, varying, (*trial).share},
 	{"drop", 30, varying, changeRow((*build.Draft).Drop)},
 	{"satisfy-again", 120, varying, (*trial).satisfyAgain},
 	{"stray", 30, varying, (*trial).stray},
@@ -53,6 +56,7 @@ var moves = []move{
 	{"reach", 75, aimed, (*trial).reach},
 	{"reach-from-earlier", 25, aimed, (*trial).reachFromEarlier},
 	{"tune", 230, aimed, (*trial).reachAndTune},
+	{"blend", 120, aimed, (*trial).reachAndBlend},
 	{"replicate", 150, aimed, (*trial).replicate},
 	{"crowd", 300, aimed, (*trial).crowd},
 }
@@ -69,8 +73,8 @@ type trial struct {
 	// earlier is the state to vary.
 	earlier model.State
 	draft   *build.Draft
-	// tunes asks for states in which the sides of the goal's comparison meet to follow this one.
-	tunes bool
+	// followUp, if not nil, makes states of this one that are to be tried after it.
+	followUp func(model.State, Aim) []model.State
 }
 
 // move makes the trial's draft. Where every move declines, that is empty.
@@ -250,6 +254,44 @@ func changeRow(change func(d *build.Draft, row int)) func(*trial) bool {
 	}
 }
 
+// series lets a row go on for about as many days, or numbers, as a statement counts. That makes streaks.
+// Where a frame reaches over a distance, it adds one row that far away.
+func (t *trial) series() bool {
+	i := t.pickRow()
+	r := t.earlier.Rows[i]
+	at := dice.PickWhere(t.rand, r.Table.Columns, func(c *model.Column) bool { return c.Read && !c.Linked && c.Domain().Line() != nil })
+	if at < 0 || !r.Table.IsStored() {
+		return false
+	}
+	c := r.Table.Columns[at]
+	if len(c.Hints.Distances) > 0 {
+		unit := dice.Pick(t.rand, []float64{1, c.Domain().Line().Step()}) // Days, or seconds.
+		t.varied().Series(i, c, unit*dice.Pick(t.rand, c.Hints.Distances), 1)
+		return true
+	}
+	if len(t.model.Counts) == 0 {
+		return false
+	}
+	n := dice.Pick(t.rand, t.model.Counts)
+	if !t.chance(smallCount / float64(n)) {
+		return false
+	}
+	t.varied().Series(i, c, 1, n-1+t.rand.IntN(2))
+	return true
+}
+
+// relax puts in a value that is less believable, such as NULL for a parameter that nothing tests for it.
+func (t *trial) relax() bool {
+	i := t.pickRow()
+	columns := t.earlier.Rows[i].Table.Columns
+	at := dice.PickWhere(t.rand, columns, func(c *model.Column) bool { return c.Read && len(c.Relaxed) > 0 })
+	if at < 0 || !t.relaxing {
+		return false
+	}
+	t.varied().Relax(i, columns[at])
+	return true
+}
+
 func (t *trial) satisfyAgain() bool {
 	if len(t.plans) == 0 {
 		return false
@@ -289,7 +331,19 @@ func (t *trial) reachAndTune() bool {
 	}
 	t.begin()
 	t.reachGoal(t.chance(chanceOnlyTuned))
-	t.tunes = true
+	t.followUp = t.tune
+	return true
+}
+
+// reachAndBlend goes on to mix rows of two sorts until a share of them meets the goal's boundary.
+func (t *trial) reachAndBlend() bool {
+	if t.Gaps == nil || !spansRows(t.Goal) || !model.WeighsShare(t.Goal.Expr) || !t.mayBlend() {
+		return false
+	}
+	t.begin()
+	t.builder.Mix.Miss, t.builder.Mix.Repeat = 0, 0
+	t.draft.Satisfy(t.Generator.plans[t.Statements[0]], build.Request{Goal: t.Goal, LeftToTuning: true})
+	t.followUp = t.blend
 	return true
 }
 

@@ -70,8 +70,20 @@ var moveCases = map[string]moveCase{
 		statements: joined + " / SELECT n % 100003 FROM t", shows: count("t WHERE n > 100000"),
 		prepare: func(t *trial) { t.differences() },
 	},
-	"twin":          {shows: count("t WHERE n = 40") + " = 2"},
-	"twin-family":   {shows: count("team") + " = 2 AND " + count("t") + " = 4"},
+	"twin":        {shows: count("t WHERE n = 40") + " = 2"},
+	"twin-family": {shows: count("team") + " = 2 AND " + count("t") + " = 4"},
+	"relax": {
+		statements: joined + " WHERE team.id <> :p", shows: ":p IS NULL",
+		prepare: func(t *trial) {
+			t.relaxing = true
+			t.earlier = t.builder.Draft(t.earlier).Finish()
+		},
+	},
+	"series": {statements: joined + " LIMIT 6", shows: count("t WHERE n BETWEEN 40 AND 45") + " = 6"},
+	"share": {
+		statements: "SELECT 100 * count(n)/count(*) FROM t / SELECT 100 FROM t", shows: count("t WHERE n IS NULL") + " = 1 AND " + count("t") + " > 20",
+		prepare: func(t *trial) { t.differences() },
+	},
 	"drop":          {shows: count("t") + " = 1"},
 	"satisfy-again": {statements: joined + " WHERE n = 555", shows: count("t WHERE n IN (40, 70, 555)") + " = 3"},
 	"stray":         {statements: joined + " WHERE 0", shows: count("t") + " = 3"},
@@ -83,6 +95,10 @@ var moveCases = map[string]moveCase{
 	"tune": {
 		statements: "SELECT 1 FROM t GROUP BY team HAVING sum(n) - max(id) > 5000", need: coverage.Boundary,
 		shows: count("(SELECT 1 FROM t GROUP BY team HAVING sum(n) - max(id) = 5000 AND count(*) > 1)"),
+	},
+	"blend": {
+		statements: "SELECT 1 FROM t GROUP BY team HAVING avg(n IS NULL) > 0.05", need: coverage.Boundary,
+		shows: count("(SELECT 1 FROM t GROUP BY team HAVING avg(n IS NULL) = 0.05)"),
 	},
 	"replicate": {
 		statements: joined + " LIMIT 20", need: coverage.LimitCuts, shows: count("team") + " > 20 AND " + count("t") + " > 40",
@@ -120,6 +136,7 @@ func TestEachMoveMakesWhatItIsFor(t *testing.T) {
 func (t trial) makes(m move, c moveCase) bool {
 	t.builder.Mix = build.PlainMix
 	t.drawn += steerAfter // Steering takes only a share of all work.
+	t.blendedRows = 0
 	if c.prepare != nil {
 		c.prepare(&t)
 	}
@@ -127,8 +144,8 @@ func (t trial) makes(m move, c moveCase) bool {
 		return false
 	}
 	states := []model.State{t.draft.Finish()}
-	if t.tunes {
-		states = t.tune(states[0], t.Aim)
+	if t.followUp != nil {
+		states = t.followUp(states[0], t.Aim)
 	}
 	return slices.ContainsFunc(states, func(s model.State) bool { return t.try(s, c.shows) })
 }
@@ -152,7 +169,7 @@ func withTrial(t *testing.T, c moveCase, work func(trial)) {
 	t.Helper()
 	db := fixture.Open(t, moveSchema)
 	_, err := OnEmpty(t.Context(), db, value.Environment{Now: fixture.Now}, func(conn *sandbox.Conn) (any, error) {
-		config, aim := Config{DB: db, Now: fixture.Now, Seed: 1}, Aim{}
+		config, aim := Config{DB: db, Now: fixture.Now, Seed: 1, NullParameters: true}, Aim{}
 		for i, sql := range strings.Split(cmp.Or(c.statements, joined), " / ") {
 			q, err := choice.Compile(conn, sql, db.Schema, choice.Options{})
 			if err != nil {

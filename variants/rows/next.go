@@ -37,6 +37,8 @@ type Aim struct {
 // history is what the generator remembers of earlier trials.
 type history struct {
 	drawn int
+	// blendedRows counts the rows that were built to stand in a proportion.
+	blendedRows int
 	// last is the state that was drawn last.
 	last model.State
 	// active are the latest states on which the reference found something, the last of them in trial
@@ -82,8 +84,8 @@ func (g *Generator) NextFor(aim Aim) State {
 		g.last = g.model.Acyclic(g.last)
 	}
 	g.loader.Charge(len(g.last.Rows)/2, 0) // Building a state is work too.
-	if t.tunes && len(g.last.Rows) < maxTuned {
-		g.queued = g.tune(g.last, aim)
+	if t.followUp != nil && len(g.last.Rows) < maxTuned {
+		g.queued = t.followUp(g.last, aim)
 	}
 	return State{g.last}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/build"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/dice"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
@@ -87,7 +88,7 @@ func (t *trial) steer() bool {
 	}
 	t.begin()
 	mix := &t.builder.Mix
-	mix.Miss, mix.Reuse, mix.Relaxed = 0, 0, false
+	mix.Miss, mix.Reuse, mix.Relaxed = 0, 0, target.Relaxed
 	mix.Repeat /= 2
 	plan := t.plans[slices.IndexFunc(t.plans, func(p *build.Plan) bool { return p.Query == target.Query })]
 	t.carry(plan, target)
@@ -98,6 +99,8 @@ func (t *trial) steer() bool {
 func (t *trial) carry(plan *build.Plan, target *steer.Target) {
 	const chanceCompany = 0.25
 	switch {
+	case target.Goal.Need == coverage.LimitCuts && plan.Recurses() && t.rand.IntN(2) == 0:
+		t.draft.Descend(plan, nil, min(target.Repeats+1, model.Deepest))
 	case target.Second == nil:
 		t.draft.Satisfy(plan, target.Request)
 	case t.rand.IntN(2) == 0:

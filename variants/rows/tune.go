@@ -24,7 +24,7 @@ func spansRows(goal *coverage.Goal) bool {
 	if e == nil || !e.IsComparison() && e.Kind != syntax.Between {
 		return false
 	}
-	return model.FlowsFrom(e, func(x *syntax.Expr) bool { return x.SpansRows() && len(x.Args) > 0 })
+	return model.FlowsFrom(e, func(x *syntax.Expr) bool { return x.SpansRows() && (len(x.Args) > 0 || x.Filter != nil) })
 }
 
 // tune returns states like s in which the two sides of the aim's comparison meet, or nearly.

@@ -118,6 +118,8 @@ func (s *searcher) begin(r round) error {
 		config := s.setting.config(compiled)
 		config.Now = r.environment.Now
 		config.Seed += s.rounds
+		// The code that calls a reviewed statement has types, and a quick search is after a likely mistake.
+		config.NullParameters = s.setting.Roles != judge.Versions && s.options.Depth != Quick
 		s.rounds++
 		var err error
 		if s.generator, err = rows.Open(s.ctx, s.conn, config); err != nil {

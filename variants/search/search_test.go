@@ -7,6 +7,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot"
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
+	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/variants/internal/fixture"
 	"github.com/counterfactual-agent/cf/variants/judge"
 	"github.com/counterfactual-agent/cf/variants/search"
@@ -74,5 +75,21 @@ func TestWhatWasNotTestedIsAFailure(t *testing.T) {
 	late.Deadline = time.Now()
 	if f := find(t, late, reference, candidate).Failure; f == nil || f.Reason != sandbox.ExecutionLimit {
 		t.Errorf("with no time: %+v", f)
+	}
+}
+
+func TestOnlyAnUntypedCallerSendsAnUnexpectedNull(t *testing.T) {
+	const reference, candidate = "SELECT id FROM sale WHERE id <> :p", "SELECT id FROM sale WHERE (id = :p) IS NOT TRUE"
+	s := setting(t, fixture.Shop)
+	if found := find(t, s, reference, candidate).Found; found == nil || !found.Parameters["p"].Value.IsNull() {
+		t.Errorf("got %+v, want a witness with a NULL parameter", found)
+	}
+	reviewed, ruled := s, s
+	reviewed.Roles = judge.Versions
+	ruled.Rules.Parameters = assume.Parameters{"p": {Type: "integer"}}
+	for name, typed := range map[string]search.Setting{"in a review": reviewed, "under a rule": ruled} {
+		if found := find(t, typed, reference, candidate).Found; found != nil {
+			t.Errorf("%s: got a witness with %v, want none", name, found.Parameters)
+		}
 	}
 }

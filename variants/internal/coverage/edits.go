@@ -48,6 +48,10 @@ func Edits(q, other *syntax.Query, sorts, ordered bool) []*Goal {
 		if sorts && live[s] && (s.Limit != nil && s.Role != syntax.RoleExists || ordered && s.Role == syntax.RoleRoot) {
 			goals = append(goals, d.sortGoal(q, s)...)
 		}
+		// No probe can count the rows of a recursion, so its LIMIT has no goal of its own.
+		if live[s] && s.Recursive && s.Limit != nil && d.surplus[d.id(s.Limit.Count)] > 0 {
+			goals = append(goals, &Goal{Need: Shows, Span: s.Limit.Span, Block: s.Blocks[0], Mutant: q.Apply(s.Limit.Replace(" "))})
+		}
 	}
 	for _, w := range q.Writes {
 		goals = append(goals, conflictGoals(q, w, other)...)

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ type Format struct {
 	List, Binary bool
 	// Flag is set for zeros and ones, and Fractions for integers or numerals among which a fraction may stand.
 	Flag, Fractions bool
+	// Wide is set for integers that may need all 64 bits, such as hashes and nanoseconds.
+	Wide bool
 	// Untyped is set if nothing keeps out values of other kinds, so that Kind only says what is usual.
 	Untyped bool
 	// Seen is set if the format was taken from today's rows or from the schema, and Mixed if those hold text among numbers.
@@ -96,6 +99,7 @@ func FormatOf(c *schema.Column, values []value.Value) Format {
 	}
 	// That today's amounts are whole does not make them so tomorrow.
 	f.Fractions = slices.Contains([]string{"numeric", "decimal"}, schema.Fold(c.Type)) && !c.Table.IsKey(c)
+	f.Wide = slices.ContainsFunc(values, func(v value.Value) bool { return math.Abs(v.Float()) > largest })
 	f.Flag = Declares(c, "bool", "bit") && lists.All(values, isTruth)
 	return f
 }

@@ -69,6 +69,8 @@ type Hints struct {
 	Layouts []string
 	// Shifts are the hours and minutes that are added to it.
 	Shifts []time.Duration
+	// Distances are those between two rows at which a RANGE frame ends.
+	Distances []float64
 }
 
 // Piece is a text that is looked for at a position, counted as substr() counts.

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"bytes"
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
@@ -161,8 +162,24 @@ func (d *document) Around(h Hints) []value.Value {
 			trees = append(trees, d.tree(paths, first, second))
 		}
 	}
-	written := lists.Filter(h.Literals, func(v value.Value) bool { return strings.IndexAny(v.String(), "[{") == 0 })
+	written := lists.Filter(h.Literals, isContainer)
+	if len(own.Matches) > 0 || slices.ContainsFunc(own.Literals, isContainer) { // It is read as a text too.
+		for _, v := range append(lists.First(slices.Clone(written), mostPaired), d.write(trees[0])) {
+			written = append(written, spaced(v))
+		}
+	}
 	return append(written, d.writeAll(append(trees, d.containers(h)...))...)
+}
+
+func isContainer(v value.Value) bool { return strings.IndexAny(v.String(), "[{") == 0 }
+
+// spaced returns a document as a program that indents would write it.
+func spaced(v value.Value) value.Value {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, []byte(v.String()), "", " "); err != nil {
+		return v
+	}
+	return value.Text(strings.ReplaceAll(indented.String(), "\n", "") + " ")
 }
 
 func (d *document) writeAll(trees []any) []value.Value {
@@ -305,6 +322,10 @@ func (d *document) Unusual(v value.Value, c Constants) []value.Value {
 	}
 	for _, member := range unusualMembers {
 		put(member, paths)
+	}
+	put([]any{}, listPaths(named))
+	for _, n := range c.sizes(lists.Long) {
+		trees = append(trees, d.withElements(n+1))
 	}
 	for _, list := range sized {
 		put(list, slices.Concat(listPaths(named), paths))

@@ -133,7 +133,7 @@ func fractions(x float64, c Constants) []float64 {
 	for _, n := range c.Numbers {
 		numbers = append(numbers, n, n+0.5, n-0.5, n*1.001, n*0.999, 0.4/n, x+0.6/n, x*n, x/n)
 	}
-	return append(numbers, 1.126, 1.23456789, 0.001, 0.000001, -1.75, 1234.5678)
+	return append(numbers, 1.126, 1.23456789, 0.001, 0.000001, -1.75, 1234.5678, -1.23456789)
 }
 
 func interleave[T any](a, b []T) []T {

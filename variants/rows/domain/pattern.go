@@ -17,6 +17,8 @@ type symbol struct {
 	many     bool
 	// avoided are the characters of a negated class.
 	avoided []rune
+	// ends are the first and the last character of each range of a class.
+	ends []rune
 }
 
 // sampleRunes are the characters from which one is taken for a class.
@@ -74,9 +76,9 @@ func parseClass(class []rune) symbol {
 	}
 	inside, outside := sampleOf(ranges)
 	if negated {
-		return symbol{alphabet: outside, avoided: inside}
+		return symbol{alphabet: outside, avoided: inside, ends: ranges}
 	}
-	return symbol{alphabet: inside}
+	return symbol{alphabet: inside, ends: ranges}
 }
 
 // sampleOf returns characters within and outside some ranges, given as their ends.
@@ -160,6 +162,19 @@ func (p Pattern) Examples() []string {
 		leading, later int
 	}{{'a', 0, 0}, {'x', 1, 1}, {'x', 0, 1}, {'x', 1, 0}, {'1', 1, 1}, {'_', 0, 0}, {'1', 0, 0}} {
 		texts = lists.Add(texts, p.fill(way.r, func(i int) int { return []int{way.leading, way.later}[min(i, 1)] }))
+	}
+	return texts
+}
+
+// atClassEnds returns texts like the first example, each with one class at the end of one of its ranges.
+func (p Pattern) atClassEnds() []string {
+	var texts []string
+	for i, s := range p {
+		for _, end := range lists.Distinct(slices.Clone(s.ends)) {
+			pinned := slices.Clone(p)
+			pinned[i].alphabet = []rune{end}
+			texts = append(texts, pinned.fill('a', func(int) int { return 0 }))
+		}
 	}
 	return texts
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
@@ -128,6 +129,7 @@ func (d *text) Unusual(v value.Value, c Constants) []value.Value {
 	texts = append(texts, numeralTexts...)
 	for _, n := range c.sizes(LongestText) {
 		texts = append(texts, ofLength(n), ofLength(n-1), own+ofLength(n), ofLength(n)+own, strings.Repeat("é", n))
+		texts = append(texts, ofLength(n-1)+" "+ofLength(n))
 	}
 	for _, n := range c.sizes(longestCut) {
 		texts = append(texts, ofLength(n+1))
@@ -139,7 +141,35 @@ func (d *text) Unusual(v value.Value, c Constants) []value.Value {
 	for _, special := range lists.First(specialTexts, 8) {
 		texts = append(texts, special+own, "a"+special+"b", special)
 	}
-	return textValues(append(texts, "a  b", "a b c", "a\r\nb", "Ab Cd", ofLength(300)))
+	texts = append(texts, "a  b", "a b c", "a\r\nb", "Ab Cd", "123456789012345", "9999999999", ofLength(300))
+	return textValues(interleave(texts, madeOf(c)))
+}
+
+// madeOf returns texts of the parts of some constants: the ends of each class of a pattern, each word
+// and character, two constants that overlap, and one as often as a number says.
+func madeOf(c Constants) []string {
+	const fewTexts, mostCharacters, mostRepeats = 4, 12, 100
+	var texts, words []string
+	var characters []rune
+	for _, constant := range c.Texts {
+		texts = append(texts, parseWildcards([]rune(constant), true, "").atClassEnds()...)
+		words = lists.Add(words, strings.FieldsFunc(constant, func(r rune) bool { return r == '%' || r == '*' })...)
+		texts = append(texts, strings.FieldsFunc(constant, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
+		characters = lists.Add(characters, []rune(constant)...)
+	}
+	for _, r := range lists.First(characters, mostCharacters) {
+		texts = append(texts, string(r))
+	}
+	words = lists.First(words, fewTexts)
+	for _, word := range words {
+		for _, other := range words {
+			texts = append(texts, word+other, word+string([]rune(other)[1:]))
+		}
+		for _, n := range c.sizes(mostRepeats) {
+			texts = append(texts, strings.Repeat("a"+word, n-1), strings.Repeat("a"+word, n), strings.Repeat("a"+word, n+1))
+		}
+	}
+	return texts
 }
 
 // codesLike returns codes of the same shape with another character at each place, and the least and greatest.

@@ -210,7 +210,7 @@ func (d *moment) Unusual(v value.Value, c Constants) []value.Value {
 	if !ok {
 		t = d.first()
 	}
-	instants := interleave(slices.Concat(throughWeek(t), throughDay(t), distancesFrom(t, c)), throughYears(t))
+	instants := interleave(slices.Concat(atTimesOfDay(t, c), throughWeek(t), throughDay(t), distancesFrom(t, c)), throughYears(t))
 	instants = append(instants, distancesFrom(c.Now.UTC(), c)...)
 	if d.hasOffset() {
 		instants = append(instants, t.In(east), t.In(west), t.Truncate(day).In(west), t.Truncate(day).Add(-time.Second).In(east))
@@ -218,6 +218,20 @@ func (d *moment) Unusual(v value.Value, c Constants) []value.Value {
 	// A time of day has the year 0. Other years stay within those that every layout can write.
 	isSane := func(u time.Time) bool { return u.Year() == t.Year() || u.Year() >= 1900 && u.Year() <= 2200 }
 	return d.writeAll(lists.Filter(instants, isSane))
+}
+
+// atTimesOfDay returns the day of t at each time that a constant names, and a second to either side.
+func atTimesOfDay(t time.Time, c Constants) []time.Time {
+	var instants []time.Time
+	for _, text := range c.Texts {
+		for _, layout := range []string{time.TimeOnly, "15:04"} {
+			if named, err := time.Parse(layout, text); err == nil {
+				at := t.Truncate(day).Add(named.Sub(named.Truncate(day)))
+				instants = append(instants, at, at.Add(time.Second), at.Add(-time.Second))
+			}
+		}
+	}
+	return instants
 }
 
 func throughWeek(t time.Time) []time.Time {
@@ -253,6 +267,7 @@ func throughYears(t time.Time) []time.Time {
 	}
 	instants = append(instants, on(year, time.December, 29), on(year+1, time.January, 3), on(year, time.January, 30))
 	instants = append(instants, on(year, time.January, 11), on(1965, time.March, 4)) // Without zeros, 1-11 reads as 11-1 does.
+	instants = append(instants, on(2100, time.January, 1))                           // That is no leap year.
 	return append(instants, t.AddDate(0, 1, 0), t.AddDate(1, 0, 0),
 		t.AddDate(1, 0, -1), t.AddDate(-1, 0, 0), t.AddDate(-30, 0, 0), t.AddDate(100, 0, 0))
 }

@@ -46,7 +46,7 @@ func DrawMix(r *rand.Rand) Mix {
 		Miss:   oneOf(0, 0, 0.1, 0.25),
 		Reuse:  oneOf(0, 0.25, 0.5, 0.8),
 		Repeat: oneOf(0, 0.3, 0.6, 0.9),
-		Share:  oneOf(1, 1, 1, 0.75, 0.5, 0.2),
+		Share:  oneOf(1, 1, 1, 0.75, 0.5, 0.2, 0),
 		Spread: dice.Pick(r, []int{1, 2, 2, 3, 6, domain.PlainValues}),
 		Varied: dice.Chance(r, chanceVaried),
 	}

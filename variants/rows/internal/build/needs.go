@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/rows/domain"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/dice"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
@@ -66,6 +67,9 @@ func (f *filler) meet(n need, alone map[*cell][]*need) {
 			best, fewest = values, faults
 		}
 	}
+	if v, ok := f.freshKey(n); ok {
+		consider([]value.Value{v})
+	}
 	for attempt := 0; attempt < attempts && fewest > 0; attempt++ {
 		if f.chance(chanceFirst) {
 			consider(options[0])
@@ -85,6 +89,15 @@ func (f *filler) meet(n need, alone map[*cell][]*need) {
 			n.cells[i].assign(v)
 		}
 	}
+}
+
+// freshKey returns a new value that meets an atom on a key, if there are many rows. Its few options would not go round.
+func (f *filler) freshKey(n need) (value.Value, bool) {
+	if len(n.cells) > 1 || n.Test == nil || n.aimed || f.Len() <= domain.PlainValues || !n.cells[0].root().column.InKey {
+		return value.Value{}, false
+	}
+	v := f.fresh(n.cells[0].root().column)
+	return v, n.Holds(v) == n.want
 }
 
 // merged returns what an atom's cells would hold if the open ones took some values.

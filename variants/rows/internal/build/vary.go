@@ -52,6 +52,12 @@ func (d *Draft) Set(i int, c *model.Column, v value.Value) {
 	d.sketches[i].settled = false
 }
 
+// Relax is Set for one of the column's values that only a relaxed state may have.
+func (d *Draft) Relax(i int, c *model.Column) {
+	d.base.Relaxed = true
+	d.Set(i, c, dice.Pick(d.rand, c.Relaxed))
+}
+
 // Drop removes a row.
 func (d *Draft) Drop(i int) { d.sketches[i].dropped = true }
 
@@ -174,6 +180,43 @@ func (d *Draft) TwinFamily(head int) {
 	}
 }
 
+// copies adds duplicates of a row that all differ in the same column of each key, so that they stay one group in the others.
+func (d *Draft) copies(i, n int, changing ...*model.Column) []*sketch {
+	r := d.base.Rows[i]
+	for _, key := range r.Table.Keys {
+		if !overlap(key, changing) {
+			changing = append(changing, dice.Pick(d.rand, key))
+		}
+	}
+	twins := make([]*sketch, n)
+	for k := range twins {
+		twins[k] = d.adopt(r)
+		twins[k].distinct = true
+		for _, c := range changing {
+			twins[k].reopen(c)
+		}
+	}
+	return twins
+}
+
+// Blend adds copies of a row as it is, and others that have a given value in one column.
+func (d *Draft) Blend(i, alike int, c *model.Column, v value.Value, others int) {
+	for _, twin := range d.copies(i, alike+others)[alike:] {
+		twin.reopen(c).assign(v)
+	}
+}
+
+// Series adds copies of a row in which one column, which must lie on a line, goes on in even steps: a run of days or of numbers.
+func (d *Draft) Series(i int, c *model.Column, step float64, copies int) {
+	line := c.Domain().Line()
+	start, _ := line.Position(d.base.Rows[i].Get(c)) // After a NULL it starts from zero.
+	for k, twin := range d.copies(i, copies, c) {
+		if v, fits := line.At(start + float64(k+1)*step); fits && c.Allows(v) {
+			twin.cell(c).assign(v)
+		}
+	}
+}
+
 // Crowd adds copies of a row, so that all are alike in a column but the one with the least or the greatest key.
 // Mostly that one keeps its value, and the others get a new one.
 func (d *Draft) Crowd(i int, c *model.Column, copies int) {
@@ -183,12 +226,7 @@ func (d *Draft) Crowd(i int, c *model.Column, copies int) {
 	if other == r.Get(c) {
 		other = d.fresh(c)
 	}
-	crowd := []*sketch{d.sketches[i]}
-	for range copies {
-		twin := d.duplicate(r, nil)
-		twin.distinct = true
-		crowd = append(crowd, twin)
-	}
+	crowd := append([]*sketch{d.sketches[i]}, d.copies(i, copies)...)
 	single, changesSingle := crowd[d.rand.IntN(2)*copies], d.chance(chanceSingleChanges)
 	for _, s := range crowd {
 		if (s == single) == changesSingle && !s.cell(c).isOpen() {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
@@ -54,6 +55,16 @@ func CountsRows(e *syntax.Expr) bool {
 	return e.Is(function.CountsRows)
 }
 
+// WeighsShare reports whether an expression sets a count of rows, or a mean, against a number other than 0 and 1, as
+// avg(late) > 0.05 and round(avg(stars), 2) do. It may then take many rows to show what it does.
+func WeighsShare(e *syntax.Expr) bool {
+	isMean := func(x *syntax.Expr) bool { return x.Name == "avg" }
+	isCount := func(x *syntax.Expr) bool { return x.Aggregate && CountsRows(x) }
+	isScaledCount := func(x *syntax.Expr) bool { return (x.Op == "/" || x.Op == "*") && FlowsFrom(x, isCount) }
+	isFine := func(x *syntax.Expr) bool { return x.Value.Float() != 0 && x.Value.Float() != 1 }
+	return (FlowsFrom(e, isMean) || FlowsFrom(e, isScaledCount)) && FlowsFrom(e, isFine)
+}
+
 // isTally reports whether an expression is a constant, a truth, or a choice among those.
 func isTally(e *syntax.Expr) bool {
 	e = e.Origin()
@@ -82,6 +93,11 @@ func ArmsOf(e *syntax.Expr) []*syntax.Expr {
 		}
 	}
 	return arms
+}
+
+// IsArithmetic reports whether an expression is an operator on two numbers.
+func IsArithmetic(e *syntax.Expr) bool {
+	return e.Kind == syntax.Binary && slices.Contains([]string{"+", "-", "*", "/", "%", "&", "|", "<<", ">>"}, e.Op)
 }
 
 // IsConstant reports whether an expression reads no table and no parameter, as date('now', '-1 year') does not.

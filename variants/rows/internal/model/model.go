@@ -24,6 +24,8 @@ const (
 	LargeState = 256
 	// MaxCount is the greatest count or LIMIT for which a state is built.
 	MaxCount = 10_000
+	// Deepest bounds the hierarchies that are built.
+	Deepest = 300
 	// ManySources is the width of a join from which duplicates multiply beyond any budget.
 	ManySources = 12
 )
@@ -128,6 +130,18 @@ func (m *Model) ColumnsIn(e *syntax.Expr) []*Column {
 	}
 	e.Walk(visit)
 	return lists.Distinct(columns)
+}
+
+// ColumnsBehind is ColumnsIn with those that only decide which rows are counted.
+func (m *Model) ColumnsBehind(e *syntax.Expr) []*Column {
+	var columns []*Column
+	FlowsFrom(e, func(x *syntax.Expr) bool {
+		if c := m.ColumnOf(x); c != nil {
+			columns = lists.Add(columns, c)
+		}
+		return false
+	})
+	return columns
 }
 
 // inputsOf returns the columns that give one node its value, or the expressions elsewhere that do.

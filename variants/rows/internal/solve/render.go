@@ -39,7 +39,13 @@ func (s *Solver) Constants(t Terms) domain.Constants {
 			values = append(values, v)
 		}
 	}
-	return domain.NewConstants(append(values, t.literals...), s.Now)
+	// Of two near copies of an expression, the constants that only one has matter most.
+	uses := map[value.Value]int{}
+	for _, v := range t.literals {
+		uses[v]++
+	}
+	literals := slices.SortedStableFunc(slices.Values(t.literals), func(a, b value.Value) int { return uses[a] - uses[b] })
+	return domain.NewConstants(append(values, literals...), s.Now)
 }
 
 // Evaluate returns the value of an expression of constants and parameters in a state, or NULL.
@@ -177,7 +183,7 @@ func (r *Renderer) editsWithin(q *syntax.Query, s *syntax.Select, path []*syntax
 }
 
 func (r *Renderer) noteOperation(q *syntax.Query, e *syntax.Expr) {
-	if facts.IsBoolean(e) || e.Kind == syntax.Vector {
+	if facts.IsBoolean(e) && e.Kind != syntax.Like || e.Kind == syntax.Vector {
 		return
 	}
 	r.computes = true

@@ -34,6 +34,8 @@ type difference struct {
 	inputs []model.Input
 	// counter is the input that stands for a number of rows, if it is among them.
 	counter *model.Column
+	// onlyConverts is set if one side keeps stored numbers as they are.
+	onlyConverts bool
 	// key is the same for differences that ask the same.
 	key string
 
@@ -80,6 +82,7 @@ func newDifference(s *solve.Solver, counter *model.Column, p pairing) *differenc
 		return nil
 	}
 	slices.Sort(texts)
+	d.onlyConverts = onlyConverts(p.own, p.partner) || onlyConverts(p.partner, p.own)
 	d.key = fmt.Sprint(d.role, texts)
 	return d
 }
@@ -155,6 +158,9 @@ func (s *side) addSource(in model.Input) {
 func (d *difference) write(s *side) {
 	r := d.renderer
 	d.focus(s)
+	if d.role == limiting {
+		s.counted = s.block // A subquery in the LIMIT may count them too.
+	}
 	before := len(r.Inputs)
 	for _, e := range s.exprs {
 		s.sql = append(s.sql, r.Render(s.query, e))
@@ -211,7 +217,11 @@ func (d *difference) standIn(s *side, e *syntax.Expr, path []*syntax.Expr) (stri
 	case len(operands) == 0 || e.Select != nil && e.Kind != syntax.Subquery:
 		return "", false
 	case e.Is(function.Sums) && e.Name != "avg" && !e.Distinct:
-		return "(" + d.renderer.RenderAt(s.query, operands[0], path) + " * " + d.count(s, e.Block) + ")", true
+		sum := d.renderer.RenderAt(s.query, operands[0], path) + " * " + d.count(s, e.Block)
+		if e.Function().Result == function.Real {
+			sum += " * 1.0"
+		}
+		return "(" + sum + ")", true
 	}
 	return d.renderer.RenderAt(s.query, operands[0], path), true
 }

@@ -72,9 +72,8 @@ func (o outcome) scale() float64 {
 
 // judge keeps an outcome that parts the sides, alone or beside an earlier one.
 func (s *search) judge(o outcome) {
-	const exactUpTo = 1 << 53 // Beyond this, an overflow or a lost digit parts almost any two formulas.
 	switch {
-	case o.scale() >= exactUpTo:
+	case o.scale() >= math.MaxInt64, o.scale() >= exactUpTo && !hasWide(o.inputs):
 	case s.comparesRows():
 		if earlier, found := s.keys.contradicted(s, o); found {
 			s.keep(solution{earlier.inputs, o.inputs}, o.guarded && earlier.guarded)
@@ -228,7 +227,7 @@ func (s *search) order(side int, a, b outcome) int {
 // compare orders values as SQLite does, with no collation.
 func compare(a, b value.Value) int {
 	if a.IsNumber() && b.IsNumber() {
-		return cmp.Compare(a.Float(), b.Float())
+		return cmp.Or(cmp.Compare(a.Float(), b.Float()), cmp.Compare(a.Int(), b.Int()))
 	}
 	return cmp.Or(cmp.Compare(a.Kind(), b.Kind()), strings.Compare(a.String(), b.String()))
 }

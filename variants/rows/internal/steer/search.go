@@ -51,7 +51,7 @@ type search struct {
 	brackets  []*bracket
 	bracketed []change
 
-	// solutions keep the guards and lie on no edge of rounding. The doubtful fail one of the two.
+	// solutions keep the guards, lie on no edge of rounding and need no huge integer. The doubtful fail one of those.
 	solutions, doubtful []solution
 	// needsTooMany is set if the sides part on a count of rows that no state reaches.
 	needsTooMany bool
@@ -59,6 +59,8 @@ type search struct {
 
 // solution holds the inputs of one row, or of two.
 type solution struct{ first, second []value.Value }
+
+func (s solution) isWide() bool { return hasWide(s.first) || hasWide(s.second) }
 
 // origin is a list of inputs from which others are made, each by one change.
 type origin struct {
@@ -68,6 +70,8 @@ type origin struct {
 	changes []change
 	listed  bool
 }
+
+func (o *origin) hasChanges() bool { return !o.listed || len(o.changes) > 0 }
 
 type change struct {
 	input int
@@ -109,6 +113,7 @@ func (s *search) valuesFor(c *model.Column, v value.Value) []value.Value {
 	}
 	values = slices.Insert(values, min(len(values), 2*gridSide), lists.First(c.Pool, mostFromPool)...)
 	values = append(values, c.Ordinary(0), c.Ordinary(1), c.Ordinary(2))
+	values = append(values, solve.Accepted(c, s.wideValues(c))...)
 	if c.Nullable {
 		values = append(values, value.Value{})
 	}
@@ -184,7 +189,7 @@ func (s *search) addOrigin(o outcome) { s.origins = append(s.origins, &origin{ou
 
 // next takes turns between the grids, the origins and chance.
 func (s *search) next() []value.Value {
-	const chanceGrid, chanceRandom = 0.6, 0.25
+	const chanceGrid, chanceRandom, chanceUnguarded = 0.6, 0.25, 0.25
 	r := s.solver.Rand
 	switch {
 	case len(s.urgent) > 0:
@@ -194,7 +199,10 @@ func (s *search) next() []value.Value {
 	case len(s.inputs) > 1 && dice.Chance(r, chanceRandom):
 		return s.random()
 	}
-	i := dice.PickWhere(r, s.origins, func(o *origin) bool { return !o.listed || len(o.changes) > 0 })
+	i := dice.PickWhere(r, s.origins, func(o *origin) bool { return o.hasChanges() && o.guarded })
+	if i < 0 || dice.Chance(r, chanceUnguarded) {
+		i = dice.PickWhere(r, s.origins, (*origin).hasChanges)
+	}
 	if i < 0 {
 		s.addOrigin(outcome{inputs: s.random()})
 		i = len(s.origins) - 1
@@ -279,7 +287,8 @@ func (s *search) isRepeated(inputs []value.Value, i int) bool {
 
 // learn keeps inputs that got somewhere new, and combines those that would make an equality hold.
 func (s *search) learn(o outcome) {
-	if len(s.origins) > 0 && (slices.ContainsFunc(o.inputs, value.Value.IsNull) || s.countIn(o.inputs) > model.MaxCount) {
+	isExtreme := slices.ContainsFunc(o.inputs, value.Value.IsNull) || hasWide(o.inputs) || s.countIn(o.inputs) > model.MaxCount
+	if len(s.origins) > 0 && isExtreme {
 		return
 	}
 	s.openBracket(o)
@@ -341,7 +350,7 @@ func (s *search) keep(found solution, sound bool) {
 	case !s.keepsChecks(found.first) || found.second != nil && !s.keepsChecks(found.second):
 	case n > model.MaxCount:
 		s.needsTooMany = s.needsTooMany || sound
-	case !sound:
+	case !sound, found.isWide():
 		s.doubtful = s.withSolution(s.doubtful, found)
 	default:
 		s.solutions = s.withSolution(s.solutions, found)

@@ -38,12 +38,16 @@ type Target struct {
 	build.Request
 	// Second, if not nil, holds the values of a second row, in the order of the request's own.
 	Second []build.Value
+	// Relaxed is set if the values are less believable.
+	Relaxed bool
 }
 
 // Pair holds the differences between two statements.
 type Pair struct {
 	// Columns flow into an expression that only one of the two has, or are compared with one that does.
 	Columns []*model.Column
+	// Shares decide a quotient of counts, or a mean, of which only one of the two computes something.
+	Shares []*model.Column
 
 	solver *solve.Solver
 	// literals are those of such expressions.
@@ -70,6 +74,11 @@ func NewPair(s *solve.Solver, a, b *syntax.Query) *Pair {
 		for _, e := range t.exprs {
 			p.readTerm(e)
 		}
+		if s := t.block.Select; t.role == limiting && s.Recursive {
+			for _, e := range s.Blocks[len(s.Blocks)-1].Conditions() { // These say how far it would go.
+				p.readTerm(e)
+			}
+		}
 	}
 	p.Columns = lists.Distinct(p.Columns)
 	return p
@@ -79,6 +88,9 @@ func NewPair(s *solve.Solver, a, b *syntax.Query) *Pair {
 func (p *Pair) readTerm(e *syntax.Expr) {
 	for _, c := range p.solver.Model.ColumnsIn(e) {
 		p.Columns = append(p.Columns, c.Class.Columns...)
+	}
+	if model.WeighsShare(e) {
+		p.Shares = lists.Add(p.Shares, p.solver.Model.ColumnsBehind(e)...)
 	}
 	e.Walk(func(x *syntax.Expr) bool {
 		if x.Kind == syntax.Literal {
@@ -158,7 +170,7 @@ func (d *difference) target(found solution) *Target {
 	if own.block == nil {
 		own = d.sides[0]
 	}
-	t := &Target{Query: own.query}
+	t := &Target{Query: own.query, Relaxed: found.isWide()}
 	t.Goal = &coverage.Goal{Need: coverage.Row, Block: own.block}
 	if d.role != limiting && len(own.exprs) == 1 {
 		t.Goal.Expr = own.exprs[0]

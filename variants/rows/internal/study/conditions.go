@@ -157,7 +157,7 @@ func (s *Study) readBeside(e, other *syntax.Expr, equated bool) {
 
 // computesReal reports whether a call or some arithmetic gives a real, even of integers.
 func computesReal(e *syntax.Expr) bool {
-	if !isArithmetic(e) {
+	if !model.IsArithmetic(e) {
 		return e.Function().Result == function.Real
 	}
 	return slices.ContainsFunc(e.Args, func(x *syntax.Expr) bool { return x.Value.Kind() == value.KindReal || computesReal(x) })

@@ -5,17 +5,14 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/rows/domain"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
 )
 
-const (
-	// Counts up to usualCount get states of their size in any search, and larger ones only when aimed at.
-	usualCount = 1200
-	// deepest bounds the hierarchies that are built.
-	deepest = 300
-)
+// Counts up to usualCount get states of their size in any search, and larger ones only when aimed at.
+const usualCount = 1200
 
 // usualDepths are those that any recursion gets.
 var usualDepths = []int{2, 3, 6}
@@ -25,7 +22,7 @@ func (s *Study) readCounts(q *syntax.Query) {
 	for _, e := range q.Exprs {
 		if facts.IsPredicate(e) {
 			s.readThreshold(e)
-		} else if e.Window != nil && len(e.Args) > 0 {
+		} else if e.Window != nil {
 			s.readWindow(q, e)
 		}
 	}
@@ -69,7 +66,7 @@ func mostJoined(q *syntax.Query) int {
 }
 
 func (s *Study) addDepth(n int64) {
-	if n > 1 && n <= deepest {
+	if n > 1 && n <= model.Deepest {
 		s.model.Depths = lists.Add(s.model.Depths, int(n))
 	}
 }
@@ -110,11 +107,27 @@ func (s *Study) readThreshold(e *syntax.Expr) {
 // readWindow finds the distances in lag(x, 3), ntile(10) and ROWS 6 PRECEDING.
 func (s *Study) readWindow(q *syntax.Query, e *syntax.Expr) {
 	_, distances := syntax.Words(q.Text(e.Window.FrameSpan))
+	if e.Window.Frame == "RANGE" && len(distances) > 0 {
+		s.readRange(e, distances)
+	}
 	for _, arg := range e.Args {
 		distances = append(distances, arg.Value)
 	}
 	for _, n := range distances {
 		s.addCount(e, n.Int()+1)
+	}
+}
+
+// readRange notes how far a frame reaches in the values by which it sorts.
+func (s *Study) readRange(call *syntax.Expr, distances []value.Value) {
+	for w := call.Window; w != nil; w = w.Base {
+		for _, key := range w.OrderBy {
+			for _, c := range s.model.ColumnsIn(key.Expr) {
+				for _, distance := range distances {
+					c.Hints.Distances = lists.Add(c.Hints.Distances, distance.Float())
+				}
+			}
+		}
 	}
 }
 
@@ -127,9 +140,12 @@ func (s *Study) readLimit(q *syntax.Query, limit *syntax.Limit) {
 		}
 	}
 	s.addCount(limit.Count, n)
-	if limit.Count.Is(function.Compares) { // As in min(:n, 100).
-		for _, arg := range limit.Count.Args {
-			s.addCount(limit.Count, arg.Value.Int())
+	for _, e := range []*syntax.Expr{limit.Count, limit.Offset} {
+		if e.Is(function.Compares) || e != nil && e.Kind == syntax.Subquery { // As in min(:n, 100), or (SELECT count(*) / 10 ...).
+			model.FlowsFrom(e, func(x *syntax.Expr) bool {
+				s.addCount(limit.Count, x.Value.Int())
+				return false
+			})
 		}
 	}
 }

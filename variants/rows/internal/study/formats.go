@@ -2,6 +2,7 @@ package study
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,8 @@ func (s *Study) chooseFormats(guards map[*model.Table][]model.Guard) error {
 	return nil
 }
 
+var wideName = regexp.MustCompile(`(?i)(^|_)(ns|nanos?|nanoseconds|hash|snowflake)($|_)`)
+
 func (s *Study) chooseFormat(c *model.Column) error {
 	if c.IsRowID() {
 		c.SetFormat(domain.Format{Kind: domain.Integer, Seen: true})
@@ -66,6 +69,7 @@ func (s *Study) chooseFormat(c *model.Column) error {
 	if !f.Seen {
 		f = s.guessFormat(c)
 	}
+	f.Wide = f.Wide || domain.Declares(c.Declared, "big", "int8", "64") || wideName.MatchString(c.Name)
 	c.SetFormat(f)
 	isUnconfirmed := !p.Format.Seen && f.Class() == value.KindText && (f.Kind == domain.JSON || f.Kind == domain.Time && !f.Seen)
 	s.doubted[c] = s.DistrustsFormats && isUnconfirmed && !c.Linked

@@ -45,7 +45,7 @@ func (s *Study) readExpr(q *syntax.Query, e *syntax.Expr) {
 		s.readCall(q, e)
 	case isArrow(e):
 		s.readPath(e.Args[0], e.Args[1], "")
-	case isArithmetic(e):
+	case model.IsArithmetic(e):
 		s.readArithmetic(e)
 	case e.Kind == syntax.Cast && castsToNumber(e):
 		s.use(e.Args[0], domain.As(function.Number))
@@ -53,10 +53,6 @@ func (s *Study) readExpr(q *syntax.Query, e *syntax.Expr) {
 	if c := s.model.ColumnOf(e); c != nil && c.IsParameter() {
 		s.readPlace(e, c)
 	}
-}
-
-func isArithmetic(e *syntax.Expr) bool {
-	return e.Kind == syntax.Binary && slices.Contains([]string{"+", "-", "*", "/", "%", "&", "|", "<<", ">>"}, e.Op)
 }
 
 func castsToNumber(e *syntax.Expr) bool {
@@ -122,6 +118,7 @@ func (s *Study) readWrite(q *syntax.Query, w *syntax.Write) {
 		}
 		for _, other := range s.valuesOf(a.Expr) {
 			s.meet(c, other, s.isWhole(a.Expr))
+			s.required[other] = s.required[other] || !c.Nullable
 		}
 	}
 }

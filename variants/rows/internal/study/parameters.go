@@ -140,6 +140,13 @@ func (s *Study) settleParameter(c *model.Column, rule assume.Parameter) {
 	listValues(c, rule.Values)
 }
 
+// mayBeLeftOut reports whether a column is a parameter that no statement expects to be NULL, and that a caller can still make so.
+func (s *Study) mayBeLeftOut(c *model.Column) bool {
+	_, hasRule := s.Rules[c.Name]
+	isFree := !hasRule && !s.required[c] && !c.Hints.Uses.Has(domain.InLimit|domain.InSearch)
+	return s.NullParameters && c.Table.Role == model.Scalars && !c.Nullable && isFree
+}
+
 // listValues limits a parameter to the values of its rule, if that has any.
 func listValues(c *model.Column, values []value.Argument) {
 	for _, a := range values {

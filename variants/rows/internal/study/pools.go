@@ -68,5 +68,8 @@ func (s *Study) fillPool(c *model.Column, shared domain.Hints) {
 	if c.IsParameter() {
 		s.offerForPlace(c)
 	}
+	if s.mayBeLeftOut(c) {
+		c.Relaxed = append(c.Relaxed, value.Value{})
+	}
 	c.Pool = lists.Distinct(c.Pool)
 }

@@ -26,7 +26,7 @@ func formatOfResult(e *syntax.Expr) (domain.Format, bool) {
 		return domain.Format{Kind: domain.Integer, Fractions: true}, true
 	case e.Is(function.Clock):
 		return formatOfClock(e), true
-	case isArithmetic(e), result.IsNumeric(), e.Kind == syntax.Cast && castsToNumber(e):
+	case model.IsArithmetic(e), result.IsNumeric(), e.Kind == syntax.Cast && castsToNumber(e):
 		return domain.Format{Kind: domain.Integer, Fractions: true}, true
 	case model.Carrier(e) != nil:
 		return formatOfResult(model.Carrier(e))

@@ -24,6 +24,8 @@ type Study struct {
 	Rules assume.Parameters
 	// DistrustsFormats lets relaxed states put any text in a date or a document whose format today's rows do not confirm.
 	DistrustsFormats bool
+	// NullParameters lets them make a parameter NULL although nothing in the statements expects that.
+	NullParameters bool
 
 	model *model.Model
 	// met holds what each parameter is compared with or stored in, and cast the format of a CAST around it.
@@ -37,6 +39,8 @@ type Study struct {
 	layouts map[*model.Column]string
 	// doubted are the columns in which DistrustsFormats allows any text.
 	doubted map[*model.Column]bool
+	// required are those whose value a write stores in a column that refuses NULL.
+	required map[*model.Column]bool
 }
 
 // Run studies some statements.
@@ -45,6 +49,7 @@ func (s *Study) Run(statements []model.Statement) error {
 	s.met, s.cast = map[*model.Column][]meeting{}, map[*model.Column]domain.Format{}
 	s.computed, s.periods = map[*model.Column]domain.Format{}, map[*model.Column]bool{}
 	s.layouts, s.doubted = map[*model.Column]string{}, map[*model.Column]bool{}
+	s.required = map[*model.Column]bool{}
 	guards := map[*model.Table][]model.Guard{}
 	for _, t := range s.model.Tables {
 		guards[t] = s.readTable(t)
