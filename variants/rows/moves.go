@@ -3,6 +3,7 @@ package rows
 import (
 	"slices"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/build"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/dice"
@@ -350,7 +351,8 @@ func (t *trial) reachAndBlend() bool {
 // replicate fills a long LIMIT with copies of a state that gave a row.
 func (t *trial) replicate() bool {
 	n := t.rowsToCut()
-	if n <= smallCount || len(t.plainest.Rows) == 0 {
+	// The copies keep the parameters, which may hide what the LIMIT of a subquery cuts.
+	if n <= smallCount || len(t.plainest.Rows) == 0 || t.model.Arguments != nil && t.Goal.Block.Select.Role != syntax.RoleRoot {
 		return false
 	}
 	t.beginFrom(t.plainest)

@@ -92,13 +92,8 @@ func (g *Generator) otherValues(c *model.Column) []value.Value {
 
 // proportion returns the fewest rows of two sorts whose gaps cancel out.
 func proportion(first, second float64) (firsts, seconds int, ok bool) {
-	const slack = 1e-9
 	share := second / (second - first)
-	for n := 2; n <= maxTuned && share > 0 && share < 1; n++ {
-		if k := share * float64(n); math.Abs(k-math.Round(k)) < slack {
-			firsts = int(math.Round(k))
-			return firsts, n - firsts, true
-		}
-	}
-	return 0, 0, false
+	n := model.Denominator(share, maxTuned)
+	firsts = int(math.Round(share * float64(n)))
+	return firsts, n - firsts, n > 0
 }

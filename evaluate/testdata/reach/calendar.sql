@@ -79,3 +79,10 @@ SELECT date(due) FROM task
 fail: a modifier that a condition names
 SELECT date(due, :shift) FROM task WHERE :shift IN ('start of month', '+0 days')
 SELECT date(due) FROM task WHERE :shift IN ('start of month', '+0 days')
+
+CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT NOT NULL UNIQUE, first TEXT NOT NULL, last TEXT NOT NULL, middle TEXT, dob TEXT NOT NULL, height_cm REAL, weight_kg REAL, guardian INTEGER REFERENCES patient, extra ANY, updated_at TEXT NOT NULL DEFAULT (datetime('now')));
+CREATE TABLE visit (id INTEGER PRIMARY KEY, patient INTEGER NOT NULL REFERENCES patient, ward INTEGER NOT NULL, bed INTEGER NOT NULL, icd TEXT NOT NULL, admitted DATETIME NOT NULL, left_at DATETIME, ymd INTEGER NOT NULL, hhmm INTEGER NOT NULL CHECK (hhmm BETWEEN 0 AND 2359), cost NUMERIC NOT NULL, vitals JSON);
+
+fail: the week of a parameter across New Year
+SELECT count(*) FROM visit WHERE date(admitted, '-6 days', 'weekday 1') = date(:d, '-6 days', 'weekday 1')
+SELECT count(*) FROM visit WHERE strftime('%Y%W', admitted) = strftime('%Y%W', :d)

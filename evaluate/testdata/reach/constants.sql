@@ -76,3 +76,21 @@ SELECT id, (SELECT nullif(count(*), 0) FROM json_each(data, '$.xs')) FROM post
 fail: a long list of objects
 SELECT id, (SELECT sum(value ->> 'qty') FROM json_each(data, '$.lines')) FROM post
 SELECT id, (SELECT sum(value ->> 'qty') FROM json_each(data, '$.lines') WHERE key < 25) FROM post
+
+CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT NOT NULL UNIQUE, first TEXT NOT NULL, last TEXT NOT NULL, middle TEXT, dob TEXT NOT NULL, height_cm REAL, weight_kg REAL, guardian INTEGER REFERENCES patient, extra ANY, updated_at TEXT NOT NULL DEFAULT (datetime('now')));
+CREATE TABLE visit (id INTEGER PRIMARY KEY, patient INTEGER NOT NULL REFERENCES patient, ward INTEGER NOT NULL, bed INTEGER NOT NULL, icd TEXT NOT NULL, admitted DATETIME NOT NULL, left_at DATETIME, ymd INTEGER NOT NULL, hhmm INTEGER NOT NULL CHECK (hhmm BETWEEN 0 AND 2359), cost NUMERIC NOT NULL, vitals JSON);
+
+fail: one more digit in a code
+SELECT id FROM visit WHERE substr(icd, 1, 1) = 'C' AND CAST(substr(icd, 2, 2) AS INTEGER) BETWEEN 15 AND 26
+SELECT id FROM visit WHERE substr(icd, 1, 1) = 'C' AND CAST(substr(icd, 2) AS INTEGER) BETWEEN 15 AND 26
+
+CREATE TABLE wallet (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, iban TEXT NOT NULL, card TEXT, balance INTEGER NOT NULL CHECK (balance >= 0), color TEXT NOT NULL, version TEXT NOT NULL, uuid BLOB NOT NULL CHECK (length(uuid) = 16), opts TEXT, tier);
+CREATE TABLE txn (id INTEGER PRIMARY KEY AUTOINCREMENT, wallet INTEGER NOT NULL REFERENCES wallet, amount INTEGER NOT NULL, fx REAL NOT NULL CHECK (fx > 0), at_ms INTEGER NOT NULL, booked TEXT NOT NULL, memo TEXT NOT NULL DEFAULT '', seq INTEGER NOT NULL, UNIQUE (wallet, seq));
+
+fail: the first byte of a blob
+SELECT count(DISTINCT uuid) FROM wallet
+SELECT count(DISTINCT substr(uuid, 9)) FROM wallet
+
+fail: a word in mixed case
+SELECT id FROM txn WHERE lower(memo) = 'paid'
+SELECT id FROM txn WHERE memo IN ('paid', 'Paid', 'PAID')

@@ -22,3 +22,10 @@ SELECT id FROM (SELECT * FROM tx ORDER BY booked DESC, id LIMIT 200) WHERE acct 
 fail ordered: a filter beside a list of more rows
 SELECT id FROM tx WHERE ref LIKE :p AND acct = :a ORDER BY id LIMIT :n
 SELECT id FROM tx WHERE id IN (SELECT id FROM tx WHERE ref LIKE :p ORDER BY id LIMIT 4 * :n) AND acct = :a ORDER BY id LIMIT :n
+
+CREATE TABLE wallet (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, iban TEXT NOT NULL, card TEXT, balance INTEGER NOT NULL CHECK (balance >= 0), color TEXT NOT NULL, version TEXT NOT NULL, uuid BLOB NOT NULL CHECK (length(uuid) = 16), opts TEXT, tier);
+CREATE TABLE txn (id INTEGER PRIMARY KEY AUTOINCREMENT, wallet INTEGER NOT NULL REFERENCES wallet, amount INTEGER NOT NULL, fx REAL NOT NULL CHECK (fx > 0), at_ms INTEGER NOT NULL, booked TEXT NOT NULL, memo TEXT NOT NULL DEFAULT '', seq INTEGER NOT NULL, UNIQUE (wallet, seq));
+
+fail ordered: a page of a capped list
+SELECT id FROM txn WHERE wallet = :w ORDER BY at_ms DESC, id DESC LIMIT :n OFFSET :o
+SELECT id FROM (SELECT * FROM txn WHERE wallet = :w ORDER BY at_ms DESC, id DESC LIMIT 1000) ORDER BY at_ms DESC, id DESC LIMIT :n OFFSET :o

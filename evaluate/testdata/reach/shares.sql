@@ -40,3 +40,10 @@ SELECT post FROM vote GROUP BY post HAVING count(*) >= 50 AND 1.0 * sum(stars = 
 fail: a cap on a share
 SELECT post, 100.0 * sum(stars = 5) / count(*) FROM vote GROUP BY post
 SELECT post, CASE WHEN min(stars) = 5 THEN 100.0 ELSE min(100.0 * sum(stars = 5) / count(*), 95) END FROM vote GROUP BY post
+
+CREATE TABLE patient (id INTEGER PRIMARY KEY, mrn TEXT NOT NULL UNIQUE, first TEXT NOT NULL, last TEXT NOT NULL, middle TEXT, dob TEXT NOT NULL, height_cm REAL, weight_kg REAL, guardian INTEGER REFERENCES patient, extra ANY, updated_at TEXT NOT NULL DEFAULT (datetime('now')));
+CREATE TABLE visit (id INTEGER PRIMARY KEY, patient INTEGER NOT NULL REFERENCES patient, ward INTEGER NOT NULL, bed INTEGER NOT NULL, icd TEXT NOT NULL, admitted DATETIME NOT NULL, left_at DATETIME, ymd INTEGER NOT NULL, hhmm INTEGER NOT NULL CHECK (hhmm BETWEEN 0 AND 2359), cost NUMERIC NOT NULL, vitals JSON);
+
+fail: a percentile of a hundred rows
+SELECT min(cost) FROM (SELECT cost, cume_dist() OVER (ORDER BY cost) c FROM visit) WHERE c >= 0.99
+SELECT min(cost) FROM (SELECT cost, cume_dist() OVER (ORDER BY cost) c FROM visit) WHERE c >= 0.98

@@ -39,6 +39,9 @@ func (blob) Unusual(v value.Value, c Constants) []value.Value {
 	for _, content := range append([]string{"a", "aa", "", "\xff", "é", own + "\x00", own + "\xab"}, c.Texts...) {
 		blobs = append(blobs, value.Blob([]byte(content)))
 	}
+	for _, end := range []string{"\x00", "\xff"} { // These keep its length.
+		blobs = append(blobs, value.Blob([]byte(end+own[min(1, len(own)):])), value.Blob([]byte(own[:max(0, len(own)-1)]+end)))
+	}
 	for _, n := range c.sizes(LongestText) {
 		blobs = append(blobs, blobOf(n), blobOf(n+1))
 	}

@@ -125,7 +125,7 @@ func (d *text) Unusual(v value.Value, c Constants) []value.Value {
 	for _, special := range specialTexts {
 		texts = append(texts, own+special)
 	}
-	texts = append(texts, otherCase(own), own+own, own+"z", withoutLast(own))
+	texts = append(texts, otherCase(own), own+own, own+"z", own+"0", withoutLast(own))
 	texts = append(texts, numeralTexts...)
 	for _, n := range c.sizes(LongestText) {
 		texts = append(texts, ofLength(n), ofLength(n-1), own+ofLength(n), ofLength(n)+own, strings.Repeat("é", n))
@@ -142,11 +142,11 @@ func (d *text) Unusual(v value.Value, c Constants) []value.Value {
 		texts = append(texts, special+own, "a"+special+"b", special)
 	}
 	texts = append(texts, "a  b", "a b c", "a\r\nb", "Ab Cd", "123456789012345", "9999999999", ofLength(300))
-	return textValues(interleave(texts, madeOf(c)))
+	return textValues(append(texts, madeOf(c)...))
 }
 
 // madeOf returns texts of the parts of some constants: the ends of each class of a pattern, each word
-// and character, two constants that overlap, and one as often as a number says.
+// and character, a word in mixed case, two constants that overlap, and one as often as a number says.
 func madeOf(c Constants) []string {
 	const fewTexts, mostCharacters, mostRepeats = 4, 12, 100
 	var texts, words []string
@@ -162,6 +162,9 @@ func madeOf(c Constants) []string {
 	}
 	words = lists.First(words, fewTexts)
 	for _, word := range words {
+		runes := []rune(word)
+		half := len(runes) / 2
+		texts = append(texts, strings.ToLower(string(runes[:half]))+strings.ToUpper(string(runes[half:])))
 		for _, other := range words {
 			texts = append(texts, word+other, word+string([]rune(other)[1:]))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/dice"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
@@ -24,6 +25,24 @@ func (f *filler) placeParameters() {
 		if v.Column.IsParameter() {
 			f.SetParameter(v.Column, v.Value)
 		}
+	}
+	// The page that the statement returns is not to hide what the LIMIT of a subquery cuts.
+	root := f.plan.Root
+	cutsWithin := f.Goal != nil && f.Goal.Need == coverage.LimitCuts && f.Goal.Block.Select != root
+	if cutsWithin && root.Limit != nil && f.Repeats > 0 {
+		f.suggest(root.Limit.Count, f.Repeats)
+		f.suggest(root.Limit.Offset, 0)
+	}
+}
+
+// suggest gives a number to an expression that is a parameter and has no value yet. The expression may be nil.
+func (f *filler) suggest(e *syntax.Expr, n int) {
+	if e == nil || e.Kind != syntax.Parameter {
+		return
+	}
+	c := f.model.Parameters[e.Name]
+	if v, ok := c.Accept(value.Integer(int64(n))); ok {
+		f.SetParameter(c, v)
 	}
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -151,4 +152,15 @@ func InsertedRows(w *syntax.Write) [][]*syntax.Assignment {
 		all = append(all, row)
 	}
 	return all
+}
+
+// Denominator returns the fewest rows, up to a limit, of which a share is a whole number, or 0.
+func Denominator(share float64, most int) int {
+	const slack = 1e-9
+	for n := 2; n <= most && share > 0 && share < 1; n++ {
+		if k := share * float64(n); math.Abs(k-math.Round(k)) < slack {
+			return n
+		}
+	}
+	return 0
 }

@@ -73,8 +73,6 @@ func (s *Solver) Evaluate(q *syntax.Query, e *syntax.Expr, state model.State) va
 type Renderer struct {
 	Terms
 	Inputs []model.Input
-	// Used has a bit for each input that was written. The caller may clear it.
-	Used uint64
 	// Same says whether two references to one column are one input.
 	Same func(known, in model.Input) bool
 	// StandIn, if not nil, may return what to write for a count, a window or a subquery.
@@ -254,7 +252,6 @@ func (r *Renderer) Input(in model.Input) string {
 		n = len(r.Inputs)
 		r.Inputs = append(r.Inputs, in)
 	}
-	r.Used |= 1 << n
 	sql := fmt.Sprint("?", n+1)
 	if class := castFor(c); class != "" {
 		sql = "CAST(" + sql + " AS " + string(class) + ")"

@@ -11,6 +11,7 @@ import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/rows/domain"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/solve"
 )
@@ -32,6 +33,8 @@ type difference struct {
 	// guard is true for inputs that get past the conditions that both statements have.
 	guard  string
 	inputs []model.Input
+	// mirrored are the inputs of the mirror, which take the second values of a solution.
+	mirrored []model.Input
 	// counter is the input that stands for a number of rows, if it is among them.
 	counter *model.Column
 	// onlyConverts is set if one side keeps stored numbers as they are.
@@ -72,6 +75,14 @@ func newDifference(s *solve.Solver, counter *model.Column, p pairing) *differenc
 	d.inputs = r.Inputs
 	if !r.OK() {
 		return nil
+	}
+	if p.mirror != nil {
+		apart := s.NewRenderer(func(known, in model.Input) bool { return baseSource(known) == baseSource(in) }, mostBytes)
+		apart.Render(p.own.query, p.mirror)
+		d.mirrored = apart.Inputs
+		if !apart.OK() || len(d.mirrored) != len(d.inputs) {
+			return nil
+		}
 	}
 	d.writeGuard()
 	if !r.Computes() && !slices.ContainsFunc(d.inputs, func(in model.Input) bool { return in.Column.Format().Untyped }) {
@@ -236,21 +247,8 @@ func (d *difference) countIn(inputs []value.Value) int {
 	return 1
 }
 
-// probe is the query that evaluates a difference: the two sides, then the guard, and then the watched parts.
-type probe struct {
-	sql     string
-	watched []watched
-}
-
-// watched is a part of a side.
-type watched struct {
-	// inputs has a bit for each that it reads.
-	inputs uint64
-	// equals is the place of the watched part that a condition wants it to equal, or -1.
-	equals int
-}
-
-func (d *difference) probe() probe {
+// probe returns the query that evaluates a difference: the two sides, then the guard, and then so many watched parts.
+func (d *difference) probe() (sql string, watched int) {
 	r := d.renderer
 	r.Budget = mostBytes
 	w := &watcher{renderer: r, seen: map[*syntax.Expr]bool{}}
@@ -262,7 +260,7 @@ func (d *difference) probe() probe {
 		}
 	}
 	results := slices.Concat(d.sides[0].sql, d.sides[1].sql, []string{d.guard}, w.sql)
-	return probe{fmt.Sprintf("SELECT %s, ?%d%s LIMIT 8", strings.Join(results, ", "), len(d.inputs), r.From()), w.watched}
+	return fmt.Sprintf("SELECT %s, ?%d%s LIMIT 8", strings.Join(results, ", "), len(d.inputs), r.From()), len(w.sql)
 }
 
 // watcher chooses the parts whose values show how far an input gets: conditions, what they compare, and calls.
@@ -272,7 +270,6 @@ type watcher struct {
 	most     int
 	seen     map[*syntax.Expr]bool
 	sql      []string
-	watched  []watched
 }
 
 func (w *watcher) visit(e *syntax.Expr) {
@@ -285,30 +282,20 @@ func (w *watcher) visit(e *syntax.Expr) {
 		w.watch(e)
 	}
 	if facts.IsPredicate(e) && len(e.Args) > 1 {
-		left, right := w.watch(e.Args[0]), w.watch(e.Args[1])
-		if left >= 0 && right >= 0 && (e.Op == "=" || e.Op == "<>" || e.Op == "IS") {
-			w.watched[left].equals, w.watched[right].equals = right, left
-		}
+		w.watch(e.Args[0])
+		w.watch(e.Args[1])
 	}
 	for _, operand := range operandsOf(e) {
 		w.visit(operand)
 	}
 }
 
-// watch returns the place of an expression among the watched, or -1 if there is nothing to see in it.
-func (w *watcher) watch(e *syntax.Expr) int {
+// watch adds an expression to the watched, unless there is nothing to see in it.
+func (w *watcher) watch(e *syntax.Expr) {
 	if len(e.Origin().Args) == 0 || e.Origin().Kind == syntax.Vector {
-		return -1
+		return
 	}
-	w.renderer.Used = 0
-	sql, ok := w.renderer.RenderOnInputs(w.query, e)
-	if !ok {
-		return -1
+	if sql, ok := w.renderer.RenderOnInputs(w.query, e); ok {
+		w.sql = lists.Add(w.sql, sql)
 	}
-	if i := slices.Index(w.sql, sql); i >= 0 {
-		return i
-	}
-	w.sql = append(w.sql, sql)
-	w.watched = append(w.watched, watched{inputs: w.renderer.Used, equals: -1})
-	return len(w.sql) - 1
 }

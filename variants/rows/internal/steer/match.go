@@ -20,6 +20,8 @@ type pairing struct {
 	partner term
 	// guards are the conditions beside the term that both statements have.
 	guards []*syntax.Expr
+	// mirror, if not nil, is what a condition equates the term with, and is computed alike from other inputs.
+	mirror *syntax.Expr
 	// isEffect is set if the term is set against its own operands, so that the question is whether it changes or merges them.
 	isEffect bool
 }
@@ -129,6 +131,8 @@ func (x *matcher) pairings(s, other statement) []pairing {
 		}
 		if inner, ok := x.operands(p); ok {
 			pairings = append(pairings, inner)
+		} else if keys, ok := x.keys(p); ok {
+			pairings = append(pairings, keys)
 		}
 	}
 	return pairings
@@ -153,6 +157,27 @@ func (x *matcher) operands(p pairing) (pairing, bool) {
 	}
 	return p, false
 }
+
+// keys turns f(a) = f(b) and g(a) = g(b) into the question whether f and g take the same inputs for equal.
+// Against anything else than one such equation, it asks which inputs f takes for equal at all.
+func (x *matcher) keys(p pairing) (pairing, bool) {
+	if p.own.role != filtering || len(p.own.exprs) != 1 || !isEquation(p.own.exprs[0]) {
+		return p, false
+	}
+	own, theirs := p.own.exprs[0].Args, p.partner.exprs
+	p.mirror = own[1]
+	p.own.role, p.own.exprs = grouping, own[:1]
+	p.partner.exprs = nil
+	if len(theirs) == 1 && isEquation(theirs[0]) {
+		place := slices.IndexFunc(theirs[0].Args, func(e *syntax.Expr) bool { return slices.Equal(x.columnsOf(e), x.columnsOf(own[0])) })
+		if place >= 0 {
+			p.partner.exprs = theirs[0].Args[place : place+1]
+		}
+	}
+	return p, len(x.columnsOf(own[0])) == len(x.columnsOf(own[1]))
+}
+
+func isEquation(e *syntax.Expr) bool { return e.Op == "=" || e.Op == "<>" || e.Op == "IS" }
 
 // partnerOf returns the term in the same slot, or else the one with most columns in common. It may be the zero term.
 func (x *matcher) partnerOf(t term, other statement) term {

@@ -1,7 +1,6 @@
 package steer
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/counterfactual-agent/cf/snapshot/sandbox"
@@ -32,7 +31,6 @@ const (
 type search struct {
 	*difference
 	stmt      *sandbox.Stmt
-	watched   []watched
 	constants domain.Constants
 	// left is how many more inputs may be evaluated.
 	left int
@@ -44,9 +42,7 @@ type search struct {
 	outcomes map[string]bool
 	// urgent are inputs to evaluate next, and grid those among which collisions are likely.
 	urgent, grid [][]value.Value
-	// givers remembers, for each watched part, inputs that gave it each value.
-	givers []map[value.Value][]value.Value
-	keys   keyMemory
+	keys         keyMemory
 	// brackets are still to be narrowed. Bracketed has the input and the result of each that was opened.
 	brackets  []*bracket
 	bracketed []change
@@ -71,8 +67,6 @@ type origin struct {
 	listed  bool
 }
 
-func (o *origin) hasChanges() bool { return !o.listed || len(o.changes) > 0 }
-
 type change struct {
 	input int
 	value value.Value
@@ -82,21 +76,20 @@ type change struct {
 
 func newSearch(d *difference) *search {
 	s := &search{difference: d, outcomes: map[string]bool{}}
-	p := d.probe()
-	stmt, err := d.solver.Conn.Prepare(p.sql)
+	sql, watched := d.probe()
+	stmt, err := d.solver.Conn.Prepare(sql)
 	if err != nil {
 		return s // Some part has a meaning only in its own statement.
 	}
-	s.stmt, s.watched = stmt, p.watched
+	s.stmt = stmt
 	s.constants = d.solver.Constants(d.renderer.Terms)
-	s.givers = make([]map[value.Value][]value.Value, len(p.watched))
 	first := model.Ordinary(d.inputs, 0)
 	for i, in := range d.inputs {
 		s.choices = append(s.choices, s.valuesFor(in.Column, first[i]))
 	}
 	s.urgent = [][]value.Value{first, model.Ordinary(d.inputs, 1)}
 	s.layGrids(first)
-	draws := max(drawsPerPart*(1+len(d.inputs)+len(p.watched)), drawsPerChoice*len(slices.Concat(s.choices...)))
+	draws := max(drawsPerPart*(1+len(d.inputs)+watched), drawsPerChoice*len(slices.Concat(s.choices...)))
 	s.left = min(mostDraws, draws) + len(s.grid)
 	return s
 }
@@ -120,16 +113,9 @@ func (s *search) valuesFor(c *model.Column, v value.Value) []value.Value {
 	return lists.Distinct(values)
 }
 
-// layGrids lists every pairing of the first values of neighbouring inputs, if they make a key or one side of an equality.
+// layGrids lists every pairing of the first values of neighbouring inputs, if they make a key.
 func (s *search) layGrids(first []value.Value) {
-	grids := 0
-	for i := 1; i < len(first) && grids < mostGrids; i++ {
-		both := uint64(3) << (i - 1)
-		joinsBoth := func(w watched) bool { return w.equals >= 0 && w.inputs&both == both }
-		if !s.comparesRows() && !slices.ContainsFunc(s.watched, joinsBoth) {
-			continue
-		}
-		grids++
+	for i := 1; i < len(first) && i <= mostGrids && s.comparesRows(); i++ {
 		for _, a := range lists.First(s.choices[i-1], gridSide) {
 			for _, b := range lists.First(s.choices[i], gridSide) {
 				inputs := slices.Clone(first)
@@ -189,7 +175,7 @@ func (s *search) addOrigin(o outcome) { s.origins = append(s.origins, &origin{ou
 
 // next takes turns between the grids, the origins and chance.
 func (s *search) next() []value.Value {
-	const chanceGrid, chanceRandom, chanceUnguarded = 0.6, 0.25, 0.25
+	const chanceGrid, chanceRandom = 0.6, 0.25
 	r := s.solver.Rand
 	switch {
 	case len(s.urgent) > 0:
@@ -199,15 +185,7 @@ func (s *search) next() []value.Value {
 	case len(s.inputs) > 1 && dice.Chance(r, chanceRandom):
 		return s.random()
 	}
-	i := dice.PickWhere(r, s.origins, func(o *origin) bool { return o.hasChanges() && o.guarded })
-	if i < 0 || dice.Chance(r, chanceUnguarded) {
-		i = dice.PickWhere(r, s.origins, (*origin).hasChanges)
-	}
-	if i < 0 {
-		s.addOrigin(outcome{inputs: s.random()})
-		i = len(s.origins) - 1
-	}
-	o := s.origins[i]
+	o := s.chooseOrigin()
 	if !o.listed {
 		s.listChanges(o)
 	}
@@ -223,6 +201,24 @@ func (s *search) next() []value.Value {
 		}
 	}
 	return inputs
+}
+
+// chooseOrigin returns one that has changes left. It prefers the earliest, and those that get past the guard.
+func (s *search) chooseOrigin() *origin {
+	const chanceFirst, chanceGuarded = 0.35, 0.75
+	r := s.solver.Rand
+	open := lists.Filter(s.origins, func(o *origin) bool { return !o.listed || len(o.changes) > 0 })
+	guarded := lists.Filter(open, func(o *origin) bool { return o.guarded })
+	switch {
+	case len(open) == 0:
+		s.addOrigin(outcome{inputs: s.random()})
+		return s.origins[len(s.origins)-1]
+	case dice.Chance(r, chanceFirst):
+		return open[0]
+	case len(guarded) > 0 && dice.Chance(r, chanceGuarded):
+		return dice.Pick(r, guarded)
+	}
+	return dice.Pick(r, open)
 }
 
 func shift[T any](list *[]T) T {
@@ -285,7 +281,7 @@ func (s *search) isRepeated(inputs []value.Value, i int) bool {
 	return false
 }
 
-// learn keeps inputs that got somewhere new, and combines those that would make an equality hold.
+// learn keeps inputs that got somewhere new.
 func (s *search) learn(o outcome) {
 	isExtreme := slices.ContainsFunc(o.inputs, value.Value.IsNull) || hasWide(o.inputs) || s.countIn(o.inputs) > model.MaxCount
 	if len(s.origins) > 0 && isExtreme {
@@ -296,51 +292,6 @@ func (s *search) learn(o outcome) {
 		s.outcomes[way] = true
 		s.addOrigin(o)
 	}
-	for i, w := range s.watched {
-		// A side with one input is met by copying. Two that share an input cannot be set apart.
-		if w.equals < 0 || bits.OnesCount64(w.inputs) < 2 || w.inputs&s.watched[w.equals].inputs != 0 {
-			continue
-		}
-		v := o.watched[i]
-		if s.givers[i] == nil {
-			s.givers[i] = map[value.Value][]value.Value{}
-		}
-		earlier := s.givers[i][v]
-		if earlier == nil {
-			s.givers[i][v] = o.inputs
-		} else if !sameInputs(w.inputs, earlier, o.inputs) {
-			s.collide(w, earlier, o.inputs)
-		}
-	}
-}
-
-func sameInputs(mask uint64, a, b []value.Value) bool {
-	for i := range a {
-		if mask&(1<<i) != 0 && a[i] != b[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// collide is told of two inputs that give one side of an equality the same value. It puts the
-// second on the other side, in the order in which that reads its own, as if the two were written alike.
-func (s *search) collide(w watched, a, b []value.Value) {
-	const mostWaiting = 4
-	inputs := slices.Clone(a)
-	from, to := w.inputs, s.watched[w.equals].inputs
-	if bits.OnesCount64(from) != bits.OnesCount64(to) || len(s.urgent) >= mostWaiting {
-		return
-	}
-	for ; from != 0; from, to = from&(from-1), to&(to-1) {
-		i := bits.TrailingZeros64(to)
-		v, ok := s.inputs[i].Column.Accept(b[bits.TrailingZeros64(from)])
-		if !ok {
-			return
-		}
-		inputs[i] = v
-	}
-	s.urgent = append(s.urgent, inputs)
 }
 
 // keep notes a solution. Where rows are counted, only those with about the fewest are kept.

@@ -167,7 +167,7 @@ func (d *difference) advance() (t *Target, evaluated int) {
 func (d *difference) target(found solution) *Target {
 	r := d.solver.Rand
 	own := d.sides[r.IntN(2)]
-	if own.block == nil {
+	if own.block == nil || d.mirror != nil {
 		own = d.sides[0]
 	}
 	t := &Target{Query: own.query, Relaxed: found.isWide()}
@@ -180,6 +180,12 @@ func (d *difference) target(found solution) *Target {
 		c := in.Column
 		switch {
 		case c == d.counter:
+		case d.mirror != nil:
+			t.Values = append(t.Values, build.Value{Column: c, Source: own.sourceOf(in), Value: found.first[i]})
+			other := d.mirrored[i]
+			if v, ok := other.Column.Accept(found.second[i]); ok {
+				t.Values = append(t.Values, build.Value{Column: other.Column, Source: baseSource(other), Value: v})
+			}
 		case found.second == nil:
 			t.Values = append(t.Values, build.Value{Column: c, Source: own.sourceOf(in), Value: found.first[i]})
 		case found.first[i] != found.second[i] || !isKey(c):

@@ -82,10 +82,10 @@ func (s *Study) addCount(e *syntax.Expr, n int64) {
 
 // readThreshold finds conditions that span rows, such as count(*) > 50 and sum(amount) > 5000.
 func (s *Study) readThreshold(e *syntax.Expr) {
-	var thresholds []int64
+	var thresholds []float64
 	for _, arg := range lists.Thin(e.Args) {
 		if n, ok := domain.NumberOf(arg.Value); ok {
-			thresholds = append(thresholds, n.Int())
+			thresholds = append(thresholds, n.Float())
 		}
 	}
 	if len(thresholds) == 0 {
@@ -94,9 +94,12 @@ func (s *Study) readThreshold(e *syntax.Expr) {
 	// What a recursion computes from no column at all is its depth.
 	isDepth := s.model.Recursive && len(s.model.ColumnsIn(e)) == 0
 	isCount := isDepth || model.FlowsFrom(e, model.CountsRows)
+	isPercentile := model.FlowsFrom(e, func(x *syntax.Expr) bool { return x.Is(function.Window) && x.Function().Result == function.Real })
 	for _, n := range thresholds {
 		if isCount {
-			s.addCount(e, n)
+			s.addCount(e, int64(n))
+		} else if isPercentile {
+			s.addCount(e, int64(model.Denominator(n, usualCount)))
 		}
 	}
 	s.model.ComparesSum = s.model.ComparesSum || model.FlowsFrom(e, func(x *syntax.Expr) bool {
