@@ -94,3 +94,9 @@ SELECT count(DISTINCT substr(uuid, 9)) FROM wallet
 fail: a word in mixed case
 SELECT id FROM txn WHERE lower(memo) = 'paid'
 SELECT id FROM txn WHERE memo IN ('paid', 'Paid', 'PAID')
+
+CREATE TABLE post (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+
+fail: a text whose position is compared with a number
+SELECT id, substr(body, max(1, instr(body, :q) - 20), 60) FROM post WHERE instr(body, :q)
+SELECT id, substr(body, instr(body, :q) - min(instr(body, :q) - 1, 25), 60) FROM post WHERE instr(body, :q)

@@ -25,6 +25,8 @@ const (
 	InSearch
 	// InNullTest is an operand of IS, or one of coalesce() that has a default.
 	InNullTest
+	// InValidityTest is a document or a time of which a statement asks whether it can be read.
+	InValidityTest
 	// AsFraction is a factor or a divisor, or what a computed real is compared with.
 	AsFraction
 	// AsList is a document whose type is compared with 'array'.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 )
 
 // numeral holds numbers that are stored as text.
@@ -33,7 +34,12 @@ func (d *numeral) Relaxed(h Hints) []value.Value {
 	if !d.Mixed && (d.Seen || d.column.Linked) {
 		return nil
 	}
-	return words(h, d.column)
+	const fewNumbers = 6
+	texts := words(h, d.column)
+	for _, v := range lists.First(numbersAround(h.Literals, false), fewNumbers) { // These are read as the number that they begin with.
+		texts = append(texts, value.Text(v.String()+"Ab"))
+	}
+	return texts
 }
 
 // Unusual also has the spellings that a conversion to a number loses. A foreign key is spelled as its parent's is.
@@ -44,6 +50,9 @@ func (d *numeral) Unusual(v value.Value, c Constants) []value.Value {
 	spellings := []string{"0" + v.String(), "007"}
 	if d.Fractions || !d.Seen {
 		spellings = append(spellings, "1.5", v.String()+".0", "1.50")
+	}
+	if !d.Seen {
+		spellings = append(spellings, " "+v.String(), v.String()+" ")
 	}
 	return interleave(d.number.Unusual(v, c), textValues(spellings))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
@@ -21,10 +22,17 @@ func (s *Study) readCall(q *syntax.Query, e *syntax.Expr) {
 		switch kind := f.Arg(i); kind {
 		case function.Time:
 			s.readTime(q, e, arg)
+			// Where the time cannot be NULL, such a test is for one that cannot be read.
+			if isTestedForNull(e) && e.Parent.Op != "IS" && !facts.Nullable(arg) {
+				s.use(arg, domain.InValidityTest)
+			}
 		case function.Modifier:
 			s.readModifier(model.Carried(arg))
 		case function.JSON:
 			s.readDocument(e, arg)
+			if f.Result == function.Truth {
+				s.use(arg, domain.InValidityTest)
+			}
 		default:
 			s.use(arg, domain.As(kind))
 		}

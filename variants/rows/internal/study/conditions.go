@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
@@ -218,14 +219,47 @@ func (s *Study) readSide(side *syntax.Expr, constants []value.Value, arePatterns
 		side = side.Args[0].Origin()
 	}
 	s.readMembers(side, constants)
+	carried := s.carriedBy(side)
 	for _, c := range s.model.ColumnsIn(side) {
 		if isJSONKey(side) {
 			c.Hints.AddPath(domain.AnyKey)
 		}
 		for _, v := range constants {
-			addConstant(&c.Hints, side, v, arePatterns)
+			if v.IsNumber() && !slices.Contains(carried, c) && !side.Is(function.Measures|function.Classifies) {
+				c.Hints.Guesses = append(c.Hints.Guesses, v)
+			} else {
+				addConstant(&c.Hints, side, v, arePatterns)
+			}
 		}
 	}
+}
+
+// carriedBy is ColumnsIn without those that are only tested, measured, or sorted by in a window.
+// That row_number() OVER (ORDER BY name) is compared with 1 does not make numbers of the names.
+func (s *Study) carriedBy(e *syntax.Expr) []*model.Column {
+	var columns []*model.Column
+	seen := map[*syntax.Expr]bool{}
+	var visit func(*syntax.Expr)
+	visit = func(x *syntax.Expr) {
+		x = x.Origin()
+		if seen[x] || facts.IsBoolean(x) || measures(x) || x.Is(function.Classifies) {
+			return
+		}
+		seen[x] = true
+		operands := x.Args
+		if arms := model.ArmsOf(x); arms != nil {
+			operands = arms
+		} else if x.Kind == syntax.Subquery {
+			operands = []*syntax.Expr{x.Select.Blocks[0].Outputs[0].Expr}
+		} else if len(operands) == 0 && x.Window == nil {
+			columns = append(columns, s.model.ColumnsIn(x)...)
+		}
+		for _, operand := range operands {
+			visit(operand)
+		}
+	}
+	visit(e)
+	return columns
 }
 
 func addConstant(h *domain.Hints, side *syntax.Expr, v value.Value, isMatch bool) {

@@ -70,12 +70,17 @@ func (s *Study) readPlace(e *syntax.Expr, c *model.Column) {
 	if parent == nil {
 		return
 	}
-	if parent.Kind == syntax.IsNull || parent.Op == "IS" || parent.Is(function.Defaults) && parent.Args[len(parent.Args)-1] != e {
+	if isTestedForNull(e) {
 		h.Uses |= domain.InNullTest
 	}
 	if parent.Kind == syntax.Between || slices.Contains([]string{"<", "<=", ">", ">="}, parent.Op) {
 		h.Uses |= domain.InRange
 	}
+}
+
+func isTestedForNull(e *syntax.Expr) bool {
+	p := e.Parent
+	return p != nil && (p.Kind == syntax.IsNull || p.Op == "IS" || p.Is(function.Defaults) && p.Args[len(p.Args)-1] != e)
 }
 
 func (s *Study) readCast(c *model.Column, name string) {

@@ -63,7 +63,7 @@ func (s *Study) fillPool(c *model.Column, shared domain.Hints) {
 	c.Offer(c.Domain().Around(h)...)
 	c.Relaxed = c.Domain().Relaxed(h)
 	if s.doubted[c] {
-		c.Relaxed = textValues(c.Name+" A", "")
+		c.Relaxed = append(textValues(c.Name+" A", ""), c.Relaxed...)
 	}
 	if c.IsParameter() {
 		s.offerForPlace(c)

@@ -37,7 +37,7 @@ type Study struct {
 	periods map[*model.Column]bool
 	// layouts holds the layout that a statement takes apart to make a date of a column.
 	layouts map[*model.Column]string
-	// doubted are the columns in which DistrustsFormats allows any text.
+	// doubted are the columns in which relaxed states may have any text.
 	doubted map[*model.Column]bool
 	// required are those whose value a write stores in a column that refuses NULL.
 	required map[*model.Column]bool
