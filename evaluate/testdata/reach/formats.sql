@@ -33,3 +33,20 @@ SELECT id FROM t WHERE day = ''
 pass: a test of a date that may be NULL
 SELECT id, coalesce(date(ended), 'open') FROM t
 SELECT id, CASE WHEN ended IS NULL THEN 'open' ELSE date(ended) END FROM t
+
+inconclusive: a candidate that drops the test of a document
+SELECT iif(json_valid(doc), doc ->> 'a', NULL) FROM t
+SELECT doc ->> 'a' FROM t
+
+CREATE TABLE log (id TEXT PRIMARY KEY, data BLOB NOT NULL, extra TEXT NOT NULL, n INT);
+CREATE INDEX by_client ON log ((json_extract(data, '$.client')) DESC, n) WHERE extra ->> 'kept';
+
+fail: an index says which columns are documents
+SELECT count(*) FROM log
+SELECT count(n) FROM log
+
+CREATE TABLE d (id INTEGER PRIMARY KEY, size INTEGER CHECK (size = 'auto' OR size > 0));
+
+fail: a CHECK lets a text into a column of integers
+SELECT size FROM d
+SELECT CAST(size AS INTEGER) FROM d

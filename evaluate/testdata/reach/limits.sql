@@ -29,3 +29,7 @@ CREATE TABLE txn (id INTEGER PRIMARY KEY AUTOINCREMENT, wallet INTEGER NOT NULL 
 fail ordered: a page of a capped list
 SELECT id FROM txn WHERE wallet = :w ORDER BY at_ms DESC, id DESC LIMIT :n OFFSET :o
 SELECT id FROM (SELECT * FROM txn WHERE wallet = :w ORDER BY at_ms DESC, id DESC LIMIT 1000) ORDER BY at_ms DESC, id DESC LIMIT :n OFFSET :o
+
+pass ordered: a page that is joined to a parent that it always has
+SELECT txn.id, owner FROM txn JOIN wallet ON wallet.id = txn.wallet ORDER BY txn.id DESC LIMIT 3
+SELECT x.id, owner FROM (SELECT * FROM txn ORDER BY id DESC LIMIT 3) x LEFT JOIN wallet ON wallet.id = x.wallet ORDER BY x.id DESC

@@ -82,3 +82,13 @@ SELECT id FROM reading ORDER BY at DESC, id LIMIT 1
 fail
 SELECT count(DISTINCT at) FROM reading
 SELECT count(DISTINCT unixepoch(at)) FROM reading
+
+CREATE TABLE shift (id INTEGER PRIMARY KEY, at TEXT NOT NULL);
+
+fail ordered: an hour that local time has twice
+SELECT id FROM shift ORDER BY datetime(at, 'localtime'), id
+SELECT id FROM shift ORDER BY datetime(at), id
+
+fail: an hour that local time skips
+SELECT datetime(at, 'utc', 'localtime') FROM shift
+SELECT datetime(at) FROM shift

@@ -115,9 +115,17 @@ func alwaysHasPartner(s *syntax.Source) bool {
 	if child.Source == s {
 		child, parent = parent, child
 	}
+	for child.Target != nil && !facts.IsOptional(child.Source) && (child.Source == nil || passesRowsOn(child.Source.Select)) {
+		child = child.Target
+	}
 	return facts.IsNotNullColumn(child) && slices.ContainsFunc(child.Column.Table.ForeignKeys, func(k *schema.ForeignKey) bool {
 		return len(k.Columns) == 1 && k.Columns[0] == child.Column && k.ParentColumns[0] == parent.Column
 	})
+}
+
+// passesRowsOn reports whether each row of a subquery comes from a row of its one block's sources.
+func passesRowsOn(s *syntax.Select) bool {
+	return s != nil && len(s.Blocks) == 1 && (!s.Blocks[0].Grouped() || len(s.Blocks[0].GroupBy) > 0)
 }
 
 // groupsByKey reports whether each group of a block is one row of its one table.

@@ -210,7 +210,7 @@ func (d *moment) Unusual(v value.Value, c Constants) []value.Value {
 	if !ok {
 		t = d.first()
 	}
-	instants := interleave(slices.Concat(atTimesOfDay(t, c), throughWeek(t), throughDay(t), distancesFrom(t, c)), throughYears(t))
+	instants := interleave(slices.Concat(aroundZoneChange(c), atTimesOfDay(t, c), throughWeek(t), throughDay(t), distancesFrom(t, c)), throughYears(t))
 	instants = append(instants, distancesFrom(c.Now.UTC(), c)...)
 	if d.hasOffset() {
 		instants = append(instants, t.In(east), t.In(west), t.Truncate(day).In(west), t.Truncate(day).Add(-time.Second).In(east))
@@ -218,6 +218,22 @@ func (d *moment) Unusual(v value.Value, c Constants) []value.Value {
 	// A time of day has the year 0. Other years stay within those that every layout can write.
 	isSane := func(u time.Time) bool { return u.Year() == t.Year() || u.Year() >= 1900 && u.Year() <= 2200 }
 	return d.writeAll(lists.Filter(instants, isSane))
+}
+
+// aroundZoneChange returns times near the clock, if the zone matters. A search sets that to the moments at which an offset changes.
+// In UTC those lie just around it, and in local time some hours away.
+func aroundZoneChange(c Constants) []time.Time {
+	isZone := func(text string) bool { return strings.EqualFold(text, "localtime") || strings.EqualFold(text, "utc") }
+	if !slices.ContainsFunc(c.Texts, isZone) {
+		return nil
+	}
+	now := c.Now.UTC()
+	instants := []time.Time{now.Add(-time.Minute), now}
+	for hours := range 6 {
+		distance := time.Duration(hours)*time.Hour + time.Hour/2
+		instants = append(instants, now.Add(distance), now.Add(-distance))
+	}
+	return instants
 }
 
 // atTimesOfDay returns the day of t at each time that a constant names, and a second to either side.

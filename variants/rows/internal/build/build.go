@@ -102,7 +102,7 @@ func (b *Builder) drawValue(c *model.Column, shared, distinct bool) value.Value 
 	idle := !c.Read && (!c.Guarded || !b.Refusing || b.chance(chanceGuardedIdle))
 	mayStayNull := c.Nullable && !shared && (c.Linked || !c.InKey && c.Declared.Default == "")
 	switch {
-	case idle && mayStayNull:
+	case idle && mayStayNull && !c.Hints.Uses.Has(domain.InValidityTest): // Before SQLite 3.45, json_valid(NULL) is false.
 		return value.Value{}
 	case distinct && (c.InKey || c.Linked || mix.Varied && c.Read), shared && mix.Sparse:
 		return b.fresh(c)

@@ -78,3 +78,11 @@ func TestFinishAddsParentsAndKeepsKeys(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUnreadDocumentIsNotLeftNull(t *testing.T) {
+	testbench.Run(t, "CREATE TABLE t (n INT, tags TEXT CHECK (json_valid(tags)))", []string{"SELECT n FROM t"}, func(b *testbench.Bench) {
+		if s := b.State("t(n) VALUES (1)"); !b.Shows(s, "SELECT 1 FROM t WHERE json_valid(tags)") {
+			t.Errorf("got %v, want a document, since an older SQLite refuses NULL there", s.Rows)
+		}
+	})
+}

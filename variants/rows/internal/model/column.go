@@ -163,8 +163,9 @@ func (c *Column) Fit(v value.Value) (value.Value, bool) {
 	if v.IsNull() {
 		return v, c.Nullable
 	}
-	// A parameter is not stored, so it stays as its caller writes it.
-	if slices.Contains(c.Listed, v) || c.IsParameter() && c.format.Kind == domain.Time && slices.Contains(c.Pool, v) {
+	// A parameter is not stored, so it stays as its caller writes it. What is tested for its format need not have it.
+	isLoose := c.IsParameter() && c.format.Kind == domain.Time || c.Hints.Uses.Has(domain.InValidityTest)
+	if slices.Contains(c.Listed, v) || isLoose && slices.Contains(c.Pool, v) {
 		return v, true
 	}
 	return c.Domain().Fit(v)

@@ -13,8 +13,10 @@ import (
 
 // complete gives every table the columns and parents that a valid row needs, and so on for those parents.
 func (m *Model) complete(conn *sandbox.Conn, rules []assume.Rule) {
+	indexes := documentIndexes(conn, m.Schema)
 	for done, grew := 0, true; grew; {
 		for ; done < len(m.Tables); done++ {
+			m.Tables[done].Indexed = indexes[m.Tables[done].Declared]
 			m.require(conn, m.Tables[done], rules)
 		}
 		grew = false
@@ -58,7 +60,7 @@ func (m *Model) require(conn *sandbox.Conn, t *Table, rules []assume.Rule) {
 			t.CheckSQL = append(t.CheckSQL, "("+t.Formulas[c]+"\n) IS NOT NULL")
 		}
 	}
-	for _, sql := range slices.Concat(t.CheckSQL, t.Declared.Guards()) {
+	for _, sql := range slices.Concat(t.CheckSQL, t.Indexed, t.Declared.Guards()) {
 		for _, named := range t.Mentioned(sql) {
 			for _, c := range t.addAll(t.inputsOf(named)) {
 				c.Guarded = true

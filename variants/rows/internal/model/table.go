@@ -38,6 +38,8 @@ type Table struct {
 	// CheckSQL holds its CHECKs, declared and assumed, and Formulas the SQL of each generated column.
 	CheckSQL []string
 	Formulas map[*schema.Column]string
+	// Indexed holds a query for each of its indexes that reads a document.
+	Indexed []string
 	// InsertGuards are what its triggers ask of a new row.
 	InsertGuards []Guard
 	// Checks are the conditions on several columns that every row must keep.

@@ -72,8 +72,7 @@ func (s *Study) chooseFormat(c *model.Column) error {
 	f.Wide = f.Wide || domain.Declares(c.Declared, "big", "int8", "64") || wideName.MatchString(c.Name)
 	c.SetFormat(f)
 	isUnconfirmed := !p.Format.Seen && f.Class() == value.KindText && (f.Kind == domain.JSON || f.Kind == domain.Time && !f.Seen)
-	isTested := c.Hints.Uses.Has(domain.InValidityTest) && f.Class() == value.KindText
-	s.doubted[c] = (s.DistrustsFormats && isUnconfirmed || isTested) && !c.Linked
+	s.doubted[c] = s.DistrustsFormats && isUnconfirmed && !c.Linked
 	if !initial.IsNull() && !strings.Contains(c.Declared.Default, "(") && f.Kind != domain.Time {
 		c.Hints.Guesses = lists.Add(c.Hints.Guesses, initial)
 	}

@@ -62,8 +62,12 @@ func (s *Study) fillPool(c *model.Column, shared domain.Hints) {
 	h.Merge(shared)
 	c.Offer(c.Domain().Around(h)...)
 	c.Relaxed = c.Domain().Relaxed(h)
+	malformed := textValues(c.Name+" A", "")
 	if s.doubted[c] {
-		c.Relaxed = append(textValues(c.Name+" A", ""), c.Relaxed...)
+		c.Relaxed = malformed
+	}
+	if c.Hints.Uses.Has(domain.InValidityTest) && c.Format().Class() == value.KindText && !c.Linked {
+		c.Pool = append(c.Pool, malformed...)
 	}
 	if c.IsParameter() {
 		s.offerForPlace(c)

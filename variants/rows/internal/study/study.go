@@ -5,6 +5,8 @@
 package study
 
 import (
+	"slices"
+
 	"github.com/counterfactual-agent/cf/snapshot/sql/assume"
 	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
@@ -37,7 +39,7 @@ type Study struct {
 	periods map[*model.Column]bool
 	// layouts holds the layout that a statement takes apart to make a date of a column.
 	layouts map[*model.Column]string
-	// doubted are the columns in which relaxed states may have any text.
+	// doubted are the columns in which DistrustsFormats allows any text.
 	doubted map[*model.Column]bool
 	// required are those whose value a write stores in a column that refuses NULL.
 	required map[*model.Column]bool
@@ -95,11 +97,14 @@ func (s *Study) readTable(t *model.Table) []model.Guard {
 	for _, guard := range guards {
 		s.readHints(guard.Query)
 	}
+	computed := slices.Clone(t.Indexed)
 	for _, c := range t.Declared.Columns {
-		if !c.Generated {
-			continue
+		if c.Generated {
+			computed = append(computed, "SELECT ("+t.Formulas[c]+"\n)"+from)
 		}
-		if q, err := syntax.Parse("SELECT ("+t.Formulas[c]+"\n)"+from, s.model.Schema); err == nil {
+	}
+	for _, sql := range computed {
+		if q, err := syntax.Parse(sql, s.model.Schema); err == nil {
 			s.readHints(q)
 		}
 	}
@@ -136,7 +141,7 @@ func (s *Study) AdmitBreaches() {
 		}
 		for _, c := range t.Columns {
 			if c.Read && !c.IsRowID() {
-				isNew := func(v value.Value) bool { return c.Allows(v) && !c.Has(v) }
+				isNew := func(v value.Value) bool { return !c.Has(v) } // Only SQLite can tell whether it keeps the checks.
 				c.Relaxed = lists.Add(c.Relaxed, lists.Filter(s.Today.Strays(c.Declared), isNew)...)
 			}
 		}
