@@ -50,3 +50,9 @@ CREATE TABLE d (id INTEGER PRIMARY KEY, size INTEGER CHECK (size = 'auto' OR siz
 fail: a CHECK lets a text into a column of integers
 SELECT size FROM d
 SELECT CAST(size AS INTEGER) FROM d
+
+CREATE TABLE c (id INTEGER PRIMARY KEY, made TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')));
+
+fail: a default gives the layout
+SELECT id FROM c WHERE made > datetime(:t)
+SELECT id FROM c WHERE datetime(made) > datetime(:t)

@@ -59,8 +59,6 @@ type Hints struct {
 	Pieces   []Piece
 	// Lengths are compared with its length, and Cuts are where substr() ends.
 	Lengths, Cuts []int
-	// Padding holds what is trimmed off it.
-	Padding []string
 
 	// Paths are read in it as a document, the longest first.
 	Paths []string
@@ -90,7 +88,6 @@ func (h *Hints) Merge(other Hints) {
 	h.Matches = merged(h.Matches, other.Matches)
 	h.Pieces = merged(h.Pieces, other.Pieces)
 	h.Lengths = lists.Add(h.Lengths, other.Lengths...)
-	h.Padding = lists.Add(h.Padding, other.Padding...)
 }
 
 func merged[T comparable](own, others []T) []T {

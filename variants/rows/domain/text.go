@@ -231,12 +231,6 @@ func textsAround(h Hints, ordinary string) []value.Value {
 			texts = append(texts, ofLength(n+1))
 		}
 	}
-	for _, padding := range h.Padding {
-		texts = lists.Add(texts, ordinary)
-		for _, own := range lists.First(texts, 4) {
-			texts = append(texts, padding+own, own+padding)
-		}
-	}
 	return textValues(texts)
 }
 

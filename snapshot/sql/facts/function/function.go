@@ -96,8 +96,6 @@ const (
 	Classifies
 	// Slices gives the part of its first argument that the others place.
 	Slices
-	// Trims takes spaces, or the characters of its second argument, off the ends of its first.
-	Trims
 	// Searches looks for its second argument in its first.
 	Searches
 	// Clock may read the clock or the time zone.

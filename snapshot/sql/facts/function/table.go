@@ -67,7 +67,7 @@ var numbers = []entry{
 
 var texts = []entry{
 	{"lower upper", kinds{Text}, nil, Text, OnlyForNull, Carries},
-	{"trim ltrim rtrim", kinds{Text, Text}, nil, Text, OnlyForNull, Carries | Trims},
+	{"trim ltrim rtrim", kinds{Text, Text}, nil, Text, OnlyForNull, Carries},
 	{"substr=substring", kinds{Text, Integer, Integer}, nil, Bytes, Strict, Slices},
 	// With an empty string to find, replace gives its first argument as it is, whatever the third.
 	{"replace", kinds{Text, Text, Text}, nil, Any, Sometimes, Searches},

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/build"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
@@ -35,6 +36,7 @@ func TestPlainDraftsGiveAQueryRows(t *testing.T) {
 		"SELECT 1 FROM sale JOIN customer c ON c.id = customer WHERE city = :city AND cents > 5000 AND paid = 4000",
 		"SELECT 1 FROM customer WHERE name LIKE 'Dr%' AND id IN (SELECT customer FROM sale WHERE cents = 77)",
 		"WITH big AS (SELECT customer, cents * 2 AS twice FROM sale) SELECT 1 FROM big WHERE twice = 500",
+		"SELECT 1 FROM sale a JOIN sale b ON b.id = a.id WHERE a.cents = 900 AND b.paid = 800",
 	} {
 		testbench.Run(t, script, []string{sql}, func(b *testbench.Bench) {
 			if got := shown(b, build.Request{}, sql); got < drafts/2 {
@@ -42,6 +44,27 @@ func TestPlainDraftsGiveAQueryRows(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSomeDraftsShowWhatFewRowsDo(t *testing.T) {
+	const compound = "SELECT cents FROM sale WHERE paid = -70 INTERSECT SELECT id FROM customer WHERE city = 'Rome'"
+	const outer = "SELECT 1 FROM customer c LEFT JOIN sale ON customer = c.id"
+	for sql, shows := range map[string]string{compound: compound, outer: outer + " WHERE sale.id IS NULL"} {
+		testbench.Run(t, script, []string{sql}, func(b *testbench.Bench) {
+			if got := shown(b, build.Request{}, shows); got < drafts/10 {
+				t.Errorf("%s: has rows on %d of %d drafts, want a tenth", shows, got, drafts)
+			}
+		})
+	}
+}
+
+func TestAValueWhoseSourceGetsNoRowIsPlacedInAnother(t *testing.T) {
+	testbench.Run(t, script, []string{"SELECT city FROM customer", "SELECT cents FROM sale"}, func(b *testbench.Bench) {
+		request := build.Request{Values: []build.Value{{Column: b.Column("sale.cents"), Value: value.Integer(4711)}}}
+		if got := shown(b, request, "SELECT 1 FROM sale WHERE cents = 4711"); got != drafts {
+			t.Errorf("%d of %d drafts have the value, want all", got, drafts)
+		}
+	})
 }
 
 func TestAWriteGetsTheRowsAroundIt(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
-	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 )
 
@@ -18,8 +17,6 @@ func (f *filler) reach(s *scope) {
 		f.constrain(f.plan.condition(g.Expr), s, g.Need == coverage.True)
 	case g.Need == coverage.Boundary, g.Need == coverage.Arm:
 		f.constrain(f.plan.equality(g.Sides), s, true)
-	case g.Need == coverage.NoPartner:
-		f.unlink(s, g.Source)
 	}
 	for i := first; i < len(f.needs); i++ {
 		f.needs[i].aimed = true
@@ -27,18 +24,6 @@ func (f *filler) reach(s *scope) {
 	if g.Expr != nil {
 		f.expose(g.Expr, s)
 		s.decided = g.Expr
-	}
-}
-
-// unlink makes some foreign keys of a join NULL. One that is not would get its parent in the end.
-func (f *filler) unlink(s *scope, source *syntax.Source) {
-	const chanceNull = 0.5
-	for _, e := range append(source.On.Conjuncts(), source.Implied...) {
-		for _, side := range e.Args {
-			if c := s.cell(side); c != nil && c.column.Linked && c.column.Nullable && f.chance(chanceNull) {
-				c.assign(value.Value{})
-			}
-		}
 	}
 }
 

@@ -244,9 +244,6 @@ func (f *filler) addBulk(first *scope, more int, aimed bool) *scope {
 		grouped = f.Goal.Need != coverage.LimitCuts
 	}
 	next := sibling{of: first, kept: f.fanOut(c), bulk: true}
-	if grouped {
-		next.kept |= groupingSources(c)
-	}
 	last := first
 	for ; more > 0 && (f.budget > 0 || aimed); more-- {
 		last = f.addSibling(next, grouped)
@@ -287,19 +284,6 @@ func (f *filler) fanOut(c *syntax.Block) uint64 {
 		kept = ^uint64(0)
 	}
 	return kept &^ (1 << f.rand.IntN(len(c.From)))
-}
-
-// groupingSources has a bit for each source of a join whose key is what the block groups by.
-func groupingSources(c *syntax.Block) uint64 {
-	var sources uint64
-	for _, key := range c.GroupBy {
-		key = key.Unaliased()
-		i := slices.Index(c.From, key.Source)
-		if i >= 0 && len(c.From) > 1 && key.Column != nil && key.Column.Table.IsKey(key.Column) {
-			sources |= 1 << i
-		}
-	}
-	return sources
 }
 
 // addRow adds a row for each source of a block, but for those that it keeps from a sibling.

@@ -108,7 +108,7 @@ func declaredLength(c *schema.Column) int {
 // padded reports whether trailing spaces may matter to the column, or to one that it is compared with.
 func (c *Column) padded() bool {
 	return c.format.Kind == domain.Text && slices.ContainsFunc(c.Class.Columns, func(other *Column) bool {
-		return len(other.Hints.Padding) > 0 || strings.EqualFold(other.Declared.Collation, "rtrim")
+		return strings.EqualFold(other.Declared.Collation, "rtrim")
 	})
 }
 

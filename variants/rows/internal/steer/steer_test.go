@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/counterfactual-agent/cf/variants/rows/internal/build"
+	"github.com/counterfactual-agent/cf/variants/rows/internal/lists"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/model"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/steer"
 	"github.com/counterfactual-agent/cf/variants/rows/internal/testbench"
@@ -36,6 +37,19 @@ func TestTargetsCarryADifference(t *testing.T) {
 		{
 			"groups", "SELECT count(*) FROM t GROUP BY a, b", "SELECT count(*) FROM t GROUP BY a || b",
 			"SELECT 1 FROM t GROUP BY a || b HAVING count(DISTINCT a) > 1",
+		},
+		{
+			"two rows of one table", "SELECT 1 FROM t x, t y WHERE x.a - y.a = 5", "SELECT 1 FROM t x, t y WHERE (x.a - y.a) % 70001 = 5",
+			"SELECT 1 FROM t x, t y WHERE x.a - y.a > 70001",
+		},
+		{
+			"keys that are equated", "SELECT 1 FROM t x, t y WHERE x.a = y.a AND x.b = y.b",
+			"SELECT 1 FROM t x, t y WHERE x.a * 4096 + x.b = y.a * 4096 + y.b",
+			"SELECT 1 FROM t GROUP BY a * 4096 + b HAVING count(DISTINCT a) > 1",
+		},
+		{
+			"an equality that must go on holding", "SELECT id FROM t WHERE a = :p", "SELECT id FROM t WHERE a * 1.0 = :p",
+			"SELECT 1 FROM t WHERE a = :p AND a * 1.0 <> :p",
 		},
 		{"a count", "SELECT count(*) FROM t", "SELECT min(count(*), 20) FROM t", "SELECT count(*) FROM t HAVING count(*) > 20"},
 		{
@@ -70,6 +84,22 @@ func TestRoundingErrorIsNoDifference(t *testing.T) {
 			t.Errorf("got %+v, want no target", got[0].Values)
 		}
 	})
+}
+
+func TestEveryTargetIsPlainAndValid(t *testing.T) {
+	const checked = "CREATE TABLE t (a INT NOT NULL, b INT NOT NULL, r REAL NOT NULL, CHECK (a < b))"
+	for _, c := range []struct{ name, first, second, shows string }{
+		{"a CHECK", "SELECT a * b FROM t", "SELECT abs(a * b) FROM t", "SELECT 1 FROM t WHERE a * b < 0"},
+		{"the fewest rows", "SELECT count(*) / 90 FROM t", "SELECT count(*) * 2 / 150 FROM t", "SELECT count(*) FROM t HAVING count(*) <= 75"},
+	} {
+		testbench.Run(t, checked, []string{c.first, c.second}, func(b *testbench.Bench) {
+			all := targets(steer.NewPair(b.Solver, b.Queries[0], b.Queries[1]))
+			valid := lists.Filter(all, func(target *steer.Target) bool { return b.Shows(stateFor(b.Builder, target), c.shows) })
+			if len(valid) <= len(all)/2 {
+				t.Errorf("%s: %d of %d targets give %s a row, want most", c.name, len(valid), len(all), c.shows)
+			}
+		})
+	}
 }
 
 func TestACountBeyondAnyStateIsOutOfReach(t *testing.T) {

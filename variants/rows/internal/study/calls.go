@@ -42,8 +42,6 @@ func (s *Study) readCall(q *syntax.Query, e *syntax.Expr) {
 		s.readPredicate(q, e, e.Args)
 	case f.Is(function.Slices):
 		s.readCut(e)
-	case f.Is(function.Trims):
-		s.readPadding(q, e)
 	case f.Is(function.Searches) && len(e.Args) > 1:
 		s.readNeedle(q, e)
 	}
@@ -57,18 +55,6 @@ func (s *Study) readCut(e *syntax.Expr) {
 	}
 	if c := s.model.ColumnOf(e.Args[0]); c != nil && end >= 0 {
 		c.Hints.Cuts = lists.Add(c.Hints.Cuts, end)
-	}
-}
-
-func (s *Study) readPadding(q *syntax.Query, e *syntax.Expr) {
-	padding := " "
-	if len(e.Args) > 1 {
-		if v, ok := s.constant(q, e.Args[1]); ok && v.String() != "" {
-			padding = string([]rune(v.String())[:1])
-		}
-	}
-	if c := s.model.ColumnOf(e.Args[0]); c != nil {
-		c.Hints.Padding = lists.Add(c.Hints.Padding, padding)
 	}
 }
 

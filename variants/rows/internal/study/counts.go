@@ -3,7 +3,6 @@ package study
 import (
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts/function"
-	"github.com/counterfactual-agent/cf/snapshot/sql/schema"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
 	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/rows/domain"
@@ -33,7 +32,6 @@ func (s *Study) readCounts(q *syntax.Query) {
 	}
 	if s.model.Recursive {
 		s.model.Depths = lists.Add(s.model.Depths, usualDepths...)
-		s.addDepth(int64(mostJoined(q)))
 		s.readDepths(q)
 	}
 }
@@ -47,22 +45,6 @@ func (s *Study) readDepths(q *syntax.Query) {
 			s.addDepth(int64(e.Value.Size()))
 		}
 	}
-}
-
-// mostJoined returns how often a statement names one table. That is as deep as it can see into a hierarchy without recursion.
-func mostJoined(q *syntax.Query) int {
-	most, uses := 0, map[*schema.Table]int{}
-	for _, c := range q.Blocks {
-		own := map[*schema.Table]int{}
-		for _, source := range c.From {
-			if source.Table != nil {
-				uses[source.Table]++
-				own[source.Table]++
-				most = max(most, own[source.Table], min(uses[source.Table], model.ManySources))
-			}
-		}
-	}
-	return most
 }
 
 func (s *Study) addDepth(n int64) {

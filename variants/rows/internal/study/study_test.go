@@ -2,6 +2,7 @@ package study_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +31,9 @@ func TestFormatsFollowFromUse(t *testing.T) {
 		{"body ->> 'a'", "sale.body", domain.JSON, ""},
 		{"memo LIKE :p", "sale.memo", domain.Text, ""},
 		{"shop > 1", "shop.code", domain.Numeral, ""}, // It must hold its children's numbers.
+		{"note < datetime('now')", "sale.note", domain.Time, time.DateTime},
+		{"CAST(:p AS REAL) IS NULL", ":p", domain.Real, ""},
+		{"substr(note, :p) = made", ":p", domain.Integer, ""},
 		{"sold > :p", ":p", domain.Time, time.DateTime},
 		{"strftime('%Y', sold) = :p", ":p", domain.Time, "2006"},
 		{"date(sold) = :p AND sold > :p", ":p", domain.Time, time.DateOnly},
@@ -49,6 +53,40 @@ func TestAPoolKeepsTheChecks(t *testing.T) {
 		pool := b.Column("sale.cents").Pool
 		if !slices.Contains(pool, value.Integer(51)) || slices.Contains(pool, value.Integer(0)) {
 			t.Errorf("got %v, want 51 and no 0", pool)
+		}
+	})
+}
+
+func TestAPoolBeginsWithWhatOnlyOneStatementHas(t *testing.T) {
+	statements := []string{"SELECT 1 FROM sale WHERE note IN (10, 20, 30)", "SELECT 1 FROM sale WHERE note IN (10, 20)"}
+	testbench.Run(t, script, statements, func(b *testbench.Bench) {
+		if pool := b.Column("sale.note").Pool; pool[0].String() != "30" {
+			t.Errorf("got %v, want 30 first", pool)
+		}
+	})
+}
+
+func TestAPoolHasATextThatOutgrowsACut(t *testing.T) {
+	where(t, "substr(note, 1, 40) = made", func(b *testbench.Bench) {
+		if pool := b.Column("sale.note").Pool; !slices.ContainsFunc(pool, func(v value.Value) bool { return v.Size() > 40 }) {
+			t.Errorf("got %v, want a text of more than 40 characters", pool)
+		}
+	})
+}
+
+func TestOrdinaryDatesLieInTheYearThatIsAskedFor(t *testing.T) {
+	where(t, "sold > '1987-05-06'", func(b *testbench.Bench) {
+		if got := b.Column("sale.sold").Ordinary(0).String(); !strings.HasPrefix(got, "1987") {
+			t.Errorf("got %s, want a time in 1987", got)
+		}
+	})
+}
+
+func TestAStoredParameterAndAChildTakeAfterTheirColumn(t *testing.T) {
+	const coded = "CREATE TABLE p (code TEXT PRIMARY KEY CHECK (code GLOB 'P-[0-9]')); CREATE TABLE c (p TEXT NOT NULL REFERENCES p)"
+	testbench.Run(t, coded, []string{"INSERT INTO c VALUES (:p)"}, func(b *testbench.Bench) {
+		if got := b.Column(":p").Ordinary(0).String(); !strings.HasPrefix(got, "P-") {
+			t.Errorf("got %s, want a code such as P-1", got)
 		}
 	})
 }
