@@ -39,17 +39,27 @@ func (g *Generator) blend(s model.State, aim Aim) []model.State {
 		if !ok {
 			continue
 		}
-		// The largest multiple comes nearest to the boundary once a row is added.
-		most := max(1, maxTuned/2/(firsts+seconds))
-		counts := [][2]int{{firsts, seconds}, {most*firsts + 1, most * seconds}, {most * firsts, most*seconds + 1}}
-		counts = append(counts, [2]int{most * firsts, most * seconds}, [2]int{most*firsts - 1, most * seconds})
 		var states []model.State
-		for _, n := range counts {
-			states = append(states, g.blended(s, i, c, v, max(n[0], 1), n[1]))
+		for _, n := range countsAround(firsts, seconds) {
+			states = append(states, g.blended(s, i, c, v, n[0], n[1]))
 		}
 		return states
 	}
 	return nil
+}
+
+// countsAround returns a proportion in few rows and in many, and the nearest to either side of it that so many rows can have.
+func countsAround(firsts, seconds int) [][2]int {
+	times := max(1, maxTuned/2/(firsts+seconds))
+	counts := [][2]int{{firsts, seconds}, {times * firsts, times * seconds}}
+	for a := range firsts + 1 {
+		for b := range seconds + 1 {
+			if cross := a*seconds - b*firsts; cross == 1 || cross == -1 {
+				counts = append(counts, [2]int{times*firsts + a, times*seconds + b})
+			}
+		}
+	}
+	return lists.Distinct(counts)
 }
 
 // blended returns a state that has a row so many times as it is, and so many times with another value in a column.

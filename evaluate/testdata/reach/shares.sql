@@ -47,3 +47,7 @@ CREATE TABLE visit (id INTEGER PRIMARY KEY, patient INTEGER NOT NULL REFERENCES 
 fail: a percentile of a hundred rows
 SELECT min(cost) FROM (SELECT cost, cume_dist() OVER (ORDER BY cost) c FROM visit) WHERE c >= 0.99
 SELECT min(cost) FROM (SELECT cost, cume_dist() OVER (ORDER BY cost) c FROM visit) WHERE c >= 0.98
+
+fail: a share that is rounded before it is compared
+SELECT ward FROM visit GROUP BY ward HAVING 100.0 * sum(bed >= 50) / count(*) < 60
+SELECT ward FROM visit GROUP BY ward HAVING round(100.0 * sum(bed >= 50) / count(*)) < 60

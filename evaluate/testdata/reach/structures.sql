@@ -18,3 +18,13 @@ SELECT id FROM a WHERE EXISTS (SELECT 1 FROM b WHERE b.a = a.id) OR (n % 100003 
 fail: a pattern made of a parameter
 SELECT id FROM a WHERE name LIKE :p || '-%-x' AND code GLOB :q || '/*/y' AND n > 5
 SELECT id FROM a WHERE name LIKE :p || '-%-x' AND code GLOB :q || '/*/y' AND n >= 5
+
+CREATE TABLE a (id INTEGER PRIMARY KEY, name TEXT NOT NULL, code TEXT NOT NULL, n INT NOT NULL CHECK (n >= 0), m INT NOT NULL CHECK (m >= 0));
+
+fail: two parts of a key that collide only if both change
+SELECT count(*) FROM (SELECT DISTINCT name, n, m FROM a)
+SELECT count(DISTINCT name || n || '#' || m) FROM a
+
+fail: a key and a parameter that must change together
+SELECT id FROM a WHERE id = :p
+SELECT id FROM a WHERE id * 1.0 = :p

@@ -67,6 +67,24 @@ func TestAValueWhoseSourceGetsNoRowIsPlacedInAnother(t *testing.T) {
 	})
 }
 
+func TestRowsShareAParentThatNoStatementReads(t *testing.T) {
+	testbench.Run(t, script, []string{"SELECT cents FROM sale"}, func(b *testbench.Bench) {
+		if s := b.State("customer(id) VALUES (77)", "sale(cents) VALUES (5), (6), (7)"); s.Len() != 4 {
+			t.Errorf("got %v, want the three sales and the one customer", s.Rows)
+		}
+	})
+}
+
+func TestAJoinTakesTheValuesOfItsNarrowerColumn(t *testing.T) {
+	const narrow = "CREATE TABLE a (free TEXT NOT NULL); CREATE TABLE b (day DATE NOT NULL)"
+	const sql = "SELECT 1 FROM a JOIN b ON free = day"
+	testbench.Run(t, narrow, []string{sql}, func(b *testbench.Bench) {
+		if got := shown(b, build.Request{}, sql); got != drafts {
+			t.Errorf("%d of %d drafts join, want all", got, drafts)
+		}
+	})
+}
+
 func TestAWriteGetsTheRowsAroundIt(t *testing.T) {
 	for write, around := range map[string]string{
 		"DELETE FROM customer WHERE city = :city":                       "SELECT 1 FROM sale JOIN customer c ON c.id = customer WHERE city = :city",

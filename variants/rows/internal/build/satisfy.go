@@ -311,27 +311,19 @@ func (f *filler) addRow(c *syntax.Block, outer *scope, like sibling) *scope {
 	return s
 }
 
-// leavesOut decides whether a source of a join gets no row. A row that matters lacks only what a very wide join can spare.
+// leavesOut decides whether a source of a join gets no row. A row that matters lacks none.
 func (f *filler) leavesOut(source *syntax.Source, matters bool) bool {
 	const chanceNoPartner = 0.3
 	width, outer := len(source.Block.From), source.Join > syntax.InnerJoin
-	wide := width >= model.ManySources
 	switch {
-	case width == 1, matters && (!wide || f.needsSource(source)):
+	case width == 1, matters:
 		return false
 	case f.chance(f.Mix.Miss / 2):
 		return true
-	case wide && f.Mix.Sparse:
+	case width >= model.ManySources && f.Mix.Sparse:
 		return outer && f.chance(1-fewBranches/float64(width))
 	}
 	return outer && f.chance(chanceNoPartner)
-}
-
-func (f *filler) needsSource(source *syntax.Source) bool {
-	if source.Join <= syntax.InnerJoin || f.leads(source.Select) {
-		return true
-	}
-	return f.Goal != nil && (f.Goal.Source == source || f.Goal.Expr.Has(func(e *syntax.Expr) bool { return e.Source == source }))
 }
 
 // enters decides whether a subquery in FROM gets a row. A recursion has to end somewhere.

@@ -2,6 +2,7 @@ package shrink_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/counterfactual-agent/cf/variants/internal/fixture"
@@ -31,6 +32,31 @@ func TestShrinkLeavesNoRowThatCanGo(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestShrinkHalvesALargeState(t *testing.T) {
+	const test = "SELECT 1 FROM t WHERE n = 57"
+	testbench.Run(t, "CREATE TABLE t (n INT NOT NULL)", []string{test}, func(b *testbench.Bench) {
+		large := b.State("t(n) " + strings.Replace(many, "100", "400", 1))
+		if got, err := shrinker(b).Shrink(large, b.Test(test)); got.Len() != 1 || err != nil {
+			t.Errorf("got %d rows, %v; want 1", got.Len(), err)
+		}
+	})
+}
+
+func TestPolishAvoidsOrNamesWhatNoRowShowsToday(t *testing.T) {
+	const script = `CREATE TABLE staff (id INTEGER PRIMARY KEY, boss INT REFERENCES staff); INSERT INTO staff VALUES (1, 2), (2, 1);
+		CREATE TABLE task (owner INT REFERENCES staff); INSERT INTO task VALUES (1)`
+	testbench.Run(t, script, []string{"SELECT owner FROM task", "SELECT boss FROM staff"}, func(b *testbench.Bench) {
+		got, _, err := shrinker(b).Polish(b.State("task(owner) VALUES (NULL)"), b.Test("SELECT 1 FROM task"))
+		if err != nil || !b.Shows(got, "SELECT 1 FROM task WHERE owner NOT NULL") {
+			t.Errorf("got %v, %v; want a task with an owner", got.Rows, err)
+		}
+		_, novelties, err := shrinker(b).Polish(b.State("staff(id, boss) VALUES (1, 1)"), b.Test("SELECT 1 FROM staff WHERE boss = id"))
+		if err != nil || len(novelties) != 1 || !strings.Contains(novelties[0].Description, "points at the row itself") {
+			t.Errorf("got %+v, %v; want the row that is its own parent", novelties, err)
+		}
+	})
 }
 
 func TestPolishBringsAFarDateNearer(t *testing.T) {

@@ -23,6 +23,7 @@ func TestConditionsAreMetAndMissed(t *testing.T) {
 		"a * 37 + 5 = 45663",
 		"a * 100 - b = 123456",
 		"a % 7 = -3",
+		"NOT a",
 		"julianday(day) - julianday('1990-05-05') = 4000",
 		"s LIKE :folder || '/%'",
 		"length(s) = 18 AND s GLOB 'acc_*' AND s LIKE '%z'",

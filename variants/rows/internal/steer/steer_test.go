@@ -42,15 +42,6 @@ func TestTargetsCarryADifference(t *testing.T) {
 			"two rows of one table", "SELECT 1 FROM t x, t y WHERE x.a - y.a = 5", "SELECT 1 FROM t x, t y WHERE (x.a - y.a) % 70001 = 5",
 			"SELECT 1 FROM t x, t y WHERE x.a - y.a > 70001",
 		},
-		{
-			"keys that are equated", "SELECT 1 FROM t x, t y WHERE x.a = y.a AND x.b = y.b",
-			"SELECT 1 FROM t x, t y WHERE x.a * 4096 + x.b = y.a * 4096 + y.b",
-			"SELECT 1 FROM t GROUP BY a * 4096 + b HAVING count(DISTINCT a) > 1",
-		},
-		{
-			"an equality that must go on holding", "SELECT id FROM t WHERE a = :p", "SELECT id FROM t WHERE a * 1.0 = :p",
-			"SELECT 1 FROM t WHERE a = :p AND a * 1.0 <> :p",
-		},
 		{"a count", "SELECT count(*) FROM t", "SELECT min(count(*), 20) FROM t", "SELECT count(*) FROM t HAVING count(*) > 20"},
 		{
 			"keys that a write merges", "UPDATE t SET s = substr(s, 1, 30)", "UPDATE OR IGNORE t SET s = substr(s, 1, 30)",
@@ -64,6 +55,33 @@ func TestTargetsCarryADifference(t *testing.T) {
 				}
 			}
 			t.Errorf("%s: no target gives %s a row, want one that does", c.name, c.shows)
+		})
+	}
+}
+
+// A search has few turns for each difference, and these take two inputs that suit each other.
+func TestTwoInputsAreFoundInAFewTurns(t *testing.T) {
+	const turns = 5
+	for _, c := range []struct{ name, first, second, shows string }{
+		{
+			"keys that are equated", "SELECT 1 FROM t x, t y WHERE x.a = y.a AND x.b = y.b",
+			"SELECT 1 FROM t x, t y WHERE x.a * 4096 + x.b = y.a * 4096 + y.b",
+			"SELECT 1 FROM t GROUP BY a * 4096 + b HAVING count(DISTINCT a) > 1",
+		},
+		{
+			"two times that one function merges", "SELECT 1 FROM t WHERE strftime('%Y%W', day) = strftime('%Y%W', :p)",
+			"SELECT 1 FROM t WHERE date(day, 'weekday 0') = date(:p, 'weekday 0')",
+			"SELECT 1 FROM t WHERE date(day, 'weekday 0') = date(:p, 'weekday 0') AND substr(day, 1, 4) <> substr(:p, 1, 4)",
+		},
+	} {
+		testbench.Run(t, script, []string{c.first, c.second}, func(b *testbench.Bench) {
+			p := steer.NewPair(b.Solver, b.Queries[0], b.Queries[1])
+			for range turns {
+				if target, _ := p.Next(); target != nil && b.Shows(stateFor(b.Builder, target), c.shows) {
+					return
+				}
+			}
+			t.Errorf("%s: no target of %d turns gives %s a row, want one that does", c.name, turns, c.shows)
 		})
 	}
 }
@@ -82,6 +100,17 @@ func TestRoundingErrorIsNoDifference(t *testing.T) {
 	testbench.Run(t, script, []string{"SELECT r * 1.1 FROM t", "SELECT r + r / 10 FROM t"}, func(b *testbench.Bench) {
 		if got := targets(steer.NewPair(b.Solver, b.Queries[0], b.Queries[1])); len(got) > 0 {
 			t.Errorf("got %+v, want no target", got[0].Values)
+		}
+	})
+}
+
+func TestTargetsAvoidTheEdgesOfRounding(t *testing.T) {
+	testbench.Run(t, script, []string{"SELECT r >= 0.3 FROM t", "SELECT r * 3 >= 0.9 OR r < -5 FROM t"}, func(b *testbench.Bench) {
+		for _, target := range targets(steer.NewPair(b.Solver, b.Queries[0], b.Queries[1])) {
+			if r := target.Values[0].Value; r.Float() >= -5 {
+				t.Errorf("got %v, want a value below -5", r)
+				return
+			}
 		}
 	})
 }

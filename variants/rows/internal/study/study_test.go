@@ -31,7 +31,8 @@ func TestFormatsFollowFromUse(t *testing.T) {
 		{"body ->> 'a'", "sale.body", domain.JSON, ""},
 		{"memo LIKE :p", "sale.memo", domain.Text, ""},
 		{"shop > 1", "shop.code", domain.Numeral, ""}, // It must hold its children's numbers.
-		{"note < datetime('now')", "sale.note", domain.Time, time.DateTime},
+		{"note < date(sold)", "sale.note", domain.Time, time.DateOnly},
+		{"date(sold, :p) = made", ":p", domain.Text, ""},
 		{"CAST(:p AS REAL) IS NULL", ":p", domain.Real, ""},
 		{"substr(note, :p) = made", ":p", domain.Integer, ""},
 		{"sold > :p", ":p", domain.Time, time.DateTime},
@@ -46,6 +47,22 @@ func TestFormatsFollowFromUse(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAColumnNamedLikeADateMayHoldDigits(t *testing.T) {
+	testbench.Run(t, "CREATE TABLE t (date TEXT)", []string{"SELECT 1 FROM t WHERE date = '201309'"}, func(b *testbench.Bench) {
+		if got := b.Column("t.date").Format(); got.Kind != domain.Numeral {
+			t.Errorf("got %+v, want numerals", got)
+		}
+	})
+}
+
+func TestAParameterDoesNotTakeAfterWhatItOnlyAdjusts(t *testing.T) {
+	where(t, "round(cents, :places) = shop", func(b *testbench.Bench) {
+		if got := b.Column(":places").Meets; got != nil {
+			t.Errorf("it takes after %s, want none", got.Name)
+		}
+	})
 }
 
 func TestAPoolKeepsTheChecks(t *testing.T) {
