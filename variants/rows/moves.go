@@ -270,10 +270,10 @@ func (t *trial) series() bool {
 		t.varied().Series(i, c, unit*dice.Pick(t.rand, c.Hints.Distances), 1)
 		return true
 	}
-	if len(t.model.Counts) == 0 {
+	if len(t.model.Runs) == 0 {
 		return false
 	}
-	n := dice.Pick(t.rand, t.model.Counts)
+	n := dice.Pick(t.rand, t.model.Runs)
 	if !t.chance(smallCount / float64(n)) {
 		return false
 	}

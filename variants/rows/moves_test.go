@@ -79,7 +79,7 @@ var moveCases = map[string]moveCase{
 			t.earlier = t.builder.Draft(t.earlier).Finish()
 		},
 	},
-	"series": {statements: joined + " LIMIT 6", shows: count("t WHERE n BETWEEN 40 AND 45") + " = 6"},
+	"series": {statements: joined + " GROUP BY team HAVING count(*) > 6", shows: count("t WHERE n BETWEEN 40 AND 45") + " = 6"},
 	"share": {
 		statements: "SELECT 100 * count(n)/count(*) FROM t / SELECT 100 FROM t", shows: count("t WHERE n IS NULL") + " = 1 AND " + count("t") + " > 20",
 		prepare: func(t *trial) { t.differences() },

@@ -53,6 +53,8 @@ type Model struct {
 	// Counts are the numbers of rows that the statements care about, and CountIn those of single conditions and limits.
 	Counts  []int
 	CountIn map[*syntax.Expr]int
+	// Runs are those of the counts that no LIMIT asks for, and that may so be the length of a streak.
+	Runs []int
 	// Depths are the depths of a hierarchy that they care about. It is empty unless one of them recurses.
 	Depths []int
 	// LoadAll is set if tables that no statement reads matter too: to a trigger, an assumption or a write.

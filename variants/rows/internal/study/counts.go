@@ -56,6 +56,9 @@ func (s *Study) addDepth(n int64) {
 func (s *Study) addCount(e *syntax.Expr, n int64) {
 	if n > 1 && n <= usualCount {
 		s.model.Counts = lists.Add(s.model.Counts, int(n))
+		if e.Clause != syntax.InLimit {
+			s.model.Runs = lists.Add(s.model.Runs, int(n))
+		}
 	}
 	if n > 0 && n <= model.MaxCount {
 		s.model.CountIn[e] = int(n)
