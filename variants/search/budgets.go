@@ -9,7 +9,7 @@ const (
 	// patience multiplies the budget while hardly any trial has made a reference do anything, or so few fit into it.
 	patience, fewWithRows, fewTrials = 3, 50, 250
 	// Once a pair has a witness, its search goes on for a while if a better one could exist.
-	betterWork, firmerWork = 120, 350
+	betterWork, firmerWork = 100, 260
 	fewestTrials           = 8
 	maxFinds               = 4
 	plainRows, manyRows    = 3, 60
