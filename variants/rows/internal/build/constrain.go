@@ -5,6 +5,7 @@ import (
 
 	"github.com/counterfactual-agent/cf/snapshot/sql/facts"
 	"github.com/counterfactual-agent/cf/snapshot/sql/syntax"
+	"github.com/counterfactual-agent/cf/snapshot/sql/value"
 	"github.com/counterfactual-agent/cf/variants/internal/coverage"
 )
 
@@ -111,6 +112,8 @@ func (f *filler) equate(c *condition, s *scope, want bool) {
 	switch {
 	case c.equal == nil, c.loose && !f.chance(chanceOnBoundary), !c.loose && !want && !f.chance(chanceAnyway):
 		return
+	case c.nullsMatch && f.matchNulls(s.cells(c.equal[0]), s.cells(c.equal[1])):
+		return
 	case c.equal[0].Kind == syntax.Column && c.equal[1].Kind == syntax.Column:
 		join(s.cell(c.equal[0]), s.cell(c.equal[1]))
 		return
@@ -122,4 +125,18 @@ func (f *filler) equate(c *condition, s *scope, want bool) {
 			join(left[i], right[i])
 		}
 	}
+}
+
+// matchNulls at times makes both sides of an IS NULL, which joined cells never are. It reports whether it did.
+func (f *filler) matchNulls(left, right []*cell) bool {
+	const chanceNulls = 0.25
+	sides := slices.Concat(left, right)
+	isTaken := func(c *cell) bool { return !c.isOpen() || c.root().shared || !c.root().column.Nullable }
+	if len(sides) < 2 || slices.ContainsFunc(sides, isTaken) || !f.chance(chanceNulls) {
+		return false
+	}
+	for _, c := range sides {
+		c.assign(value.Value{})
+	}
+	return true
 }

@@ -50,6 +50,8 @@ type condition struct {
 	// equal holds two expressions that it makes equal. If loose, equality is only its boundary.
 	equal []*syntax.Expr
 	loose bool
+	// nullsMatch is set for IS, which two NULLs meet too.
+	nullsMatch bool
 	// subqueries need rows for it to hold. If it is negated, their rows make it fail.
 	subqueries []*syntax.Select
 	negated    bool
@@ -296,7 +298,7 @@ func (p *Plan) newCondition(e *syntax.Expr) *condition {
 
 // newEquation returns a condition with its subqueries and, if joining cells meets it, its two sides.
 func (p *Plan) newEquation(e *syntax.Expr) *condition {
-	c := &condition{negated: e.Not || e.Op == "<>"}
+	c := &condition{negated: e.Not || e.Op == "<>", nullsMatch: e.Op == "IS"}
 	e.Walk(func(x *syntax.Expr) bool {
 		if x.Select != nil {
 			c.subqueries = append(c.subqueries, x.Select)
